@@ -1,0 +1,1 @@
+//! A fixpoint solver for interprocedural facts about LLVM IR, and its attributes.

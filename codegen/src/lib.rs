@@ -1,0 +1,1 @@
+//! The bridge from surmise to LLVM's bitcode and back ends.

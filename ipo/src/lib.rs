@@ -1,0 +1,1 @@
+//! Interprocedural passes over LLVM IR, and pipelines of them.

@@ -1,0 +1,1 @@
+//! An interprocedural optimizer for LLVM 22 IR.
