@@ -15,7 +15,9 @@ pub mod metadata;
 mod module;
 mod op;
 mod opcode;
+mod place;
 mod pool;
+mod read;
 mod types;
 mod value;
 
@@ -29,7 +31,9 @@ pub use linkage::*;
 pub use module::*;
 pub use op::*;
 pub use opcode::*;
+pub use place::*;
 pub use pool::*;
+pub use read::{ReadError, locate, read};
 pub use types::*;
 pub use value::*;
 
