@@ -10,6 +10,7 @@ mod call_conv;
 mod constant;
 mod global;
 mod intern;
+mod intrinsic;
 mod linkage;
 pub mod metadata;
 mod module;
@@ -19,7 +20,9 @@ mod place;
 mod pool;
 mod read;
 mod types;
+mod upgrade;
 mod value;
+mod verify;
 
 pub use attrs::*;
 pub use body::*;
@@ -27,6 +30,7 @@ pub use call_conv::*;
 pub use constant::*;
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 pub use global::*;
+pub use intrinsic::Intrinsic;
 pub use linkage::*;
 pub use module::*;
 pub use op::*;
@@ -36,6 +40,7 @@ pub use pool::*;
 pub use read::{ReadError, locate, read};
 pub use types::*;
 pub use value::*;
+pub use verify::{VerifyError, verify};
 
 /// Defines a table index that follows source order.
 macro_rules! entity {
