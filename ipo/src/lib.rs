@@ -1,1 +1,50 @@
 //! Interprocedural passes over LLVM IR, and pipelines of them.
+//!
+//! A [`Registry`] maps names to [`Pass`]es, a [`Pipeline`] is a list of them parsed from text, and a [`Context`]
+//! collects [`Stats`] while they run.
+//!
+//! ```
+//! use surmise_ipo::{Context, Pass, PassError, Pipeline, Registry};
+//! use surmise_ir::Module;
+//!
+//! struct DropAsm;
+//!
+//! impl Pass for DropAsm {
+//!     fn name(&self) -> &str {
+//!         "drop-asm"
+//!     }
+//!
+//!     fn description(&self) -> &str {
+//!         "Remove module-level assembly"
+//!     }
+//!
+//!     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
+//!         cx.stats.count("assembly bytes dropped", module.asm.len() as u64);
+//!         module.asm.clear();
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let mut registry = Registry::builtin();
+//! registry.register(DropAsm);
+//! let mut module = Module::new();
+//! module.asm = b"nop\n".to_vec();
+//! let mut cx = Context::default();
+//! Pipeline::parse("drop-asm,verify", &registry)?.run(&mut module, &mut cx)?;
+//! assert_eq!(cx.stats.counter("assembly bytes dropped"), 4);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod grammar;
+mod pass;
+mod pipeline;
+mod registry;
+mod stats;
+mod verify;
+
+pub use grammar::PipelineError;
+pub use pass::{Context, Pass, PassError};
+pub use pipeline::Pipeline;
+pub use registry::Registry;
+pub use stats::{Row, Stats};
+pub use verify::Verify;

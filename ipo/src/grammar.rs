@@ -1,0 +1,115 @@
+//! Pipeline text, in LLVM's grammar. This file knows no pass.
+//!
+//! ```text
+//! list    = element ("," element)*
+//! element = name ["<" parameters ">"] ["(" list ")"]
+//! ```
+
+use std::ops::Range;
+
+/// How deep lists may nest.
+const MAX_DEPTH: usize = 64;
+
+/// A mistake in pipeline text.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("column {}: {message}", span.start + 1)]
+pub struct PipelineError {
+    /// What is wrong, and for an unknown pass the nearest names.
+    pub message: String,
+    /// The bytes of the text that are at fault.
+    pub span: Range<usize>,
+}
+
+/// A name with what follows it.
+pub(crate) struct Element<'a> {
+    pub name: &'a str,
+    pub parameters: Option<&'a str>,
+    pub nested: Option<Vec<Element<'a>>>,
+    start: usize,
+}
+
+impl Element<'_> {
+    /// An error that points at the name.
+    pub fn error(&self, message: String) -> PipelineError {
+        PipelineError { message, span: self.start..self.start + self.name.len() }
+    }
+}
+
+/// Splits text into elements. Blank text has none.
+pub(crate) fn parse(text: &str) -> Result<Vec<Element<'_>>, PipelineError> {
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut parser = Parser { text, at: 0 };
+    let elements = parser.list(0)?;
+    if parser.rest().is_empty() { Ok(elements) } else { Err(parser.expected("','")) }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn list(&mut self, depth: usize) -> Result<Vec<Element<'a>>, PipelineError> {
+        let mut elements = vec![self.element(depth)?];
+        while self.eat(',') {
+            elements.push(self.element(depth)?);
+        }
+        Ok(elements)
+    }
+
+    fn element(&mut self, depth: usize) -> Result<Element<'a>, PipelineError> {
+        let name = self.rest().split(|c: char| c.is_whitespace() || ",()<>".contains(c)).next().unwrap_or_default();
+        if name.is_empty() {
+            return Err(self.expected("the name of a pass"));
+        }
+        let mut element = Element { name, parameters: None, nested: None, start: self.at };
+        self.at += name.len();
+        if self.eat('<') {
+            element.parameters = Some(self.parameters()?);
+        }
+        if self.eat('(') {
+            if depth == MAX_DEPTH {
+                return Err(element.error(format!("passes nest more than {MAX_DEPTH} deep")));
+            }
+            element.nested = Some(self.list(depth + 1)?);
+            if !self.eat(')') {
+                return Err(self.expected("',' or ')'"));
+            }
+        }
+        Ok(element)
+    }
+
+    /// Takes the text up to the `>` that matches the `<` just read.
+    fn parameters(&mut self) -> Result<&'a str, PipelineError> {
+        let rest = self.rest();
+        let mut open = 1_isize;
+        let end = rest.find(|c| {
+            open += isize::from(c == '<') - isize::from(c == '>');
+            open == 0
+        });
+        self.at += end.map_or(rest.len(), |end| end + 1);
+        end.map(|end| &rest[..end]).ok_or_else(|| self.expected("'>'"))
+    }
+
+    /// Skips blanks, and gives the text after them.
+    fn rest(&mut self) -> &'a str {
+        let rest = self.text[self.at..].trim_start();
+        self.at = self.text.len() - rest.len();
+        rest
+    }
+
+    fn eat(&mut self, punctuation: char) -> bool {
+        let found = self.rest().starts_with(punctuation);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn expected(&mut self, what: &str) -> PipelineError {
+        let next = self.rest().chars().next();
+        let found = next.map_or("the end".to_owned(), |c| format!("'{c}'"));
+        let span = self.at..self.at + next.map_or(0, char::len_utf8);
+        PipelineError { message: format!("expected {what}, found {found}"), span }
+    }
+}

@@ -1,0 +1,58 @@
+//! What a pass is, and what it is given.
+
+use surmise_ir::Module;
+
+use crate::Stats;
+
+/// One step of a [`Pipeline`](crate::Pipeline), which reads or edits a whole module.
+pub trait Pass: Send + Sync {
+    /// Its name in pipeline text.
+    fn name(&self) -> &str;
+
+    /// What it does, in one line.
+    fn description(&self) -> &str;
+
+    /// Runs on a valid module, and leaves it valid.
+    fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError>;
+
+    /// Whether [`run`](Self::run) never edits the module, so that what was known of it before still holds.
+    fn is_read_only(&self) -> bool {
+        false
+    }
+}
+
+/// What the passes of a pipeline share.
+#[derive(Debug, Default)]
+pub struct Context {
+    /// Times and counts. Rows that a pass adds are nested under the pass's own.
+    pub stats: Stats,
+    /// Whether the module has passed the verifier and not been edited since.
+    pub(crate) verified: bool,
+}
+
+impl Context {
+    /// Runs `work` as a phase called `name`: it gets a row with its time, and the rows that it adds nest under that.
+    pub fn phase<T>(&mut self, name: impl Into<String>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let phase = self.stats.open(name.into());
+        let result = work(self);
+        self.stats.close(phase);
+        result
+    }
+}
+
+/// Why a pass gave up.
+#[derive(Debug, thiserror::Error)]
+#[error("pass '{pass}' failed: {cause}")]
+pub struct PassError {
+    /// The name of the pass.
+    pub pass: String,
+    /// What went wrong.
+    pub cause: Box<dyn std::error::Error + Send + Sync>,
+}
+
+impl PassError {
+    /// A failure of `pass`. The cause is an error or a message.
+    pub fn new(pass: &(impl Pass + ?Sized), cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self { pass: pass.name().to_owned(), cause: cause.into() }
+    }
+}
