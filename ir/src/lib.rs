@@ -4,10 +4,12 @@
 //! [`Function`] owns its [`Body`], so bodies are read, indexed, edited and written on all cores.
 //! Types, constants, attributes and symbols are interned in a [`Pool`] through a shared reference.
 
+pub mod analysis;
 mod attrs;
 mod body;
 mod call_conv;
 mod constant;
+mod data_layout;
 mod global;
 mod intern;
 mod intrinsic;
@@ -20,6 +22,7 @@ mod place;
 mod pool;
 mod read;
 mod types;
+mod typing;
 mod upgrade;
 mod value;
 mod verify;
@@ -29,6 +32,7 @@ pub use body::*;
 pub use call_conv::*;
 pub use constant::*;
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+pub use data_layout::*;
 pub use global::*;
 pub use intrinsic::Intrinsic;
 pub use linkage::*;
@@ -39,6 +43,7 @@ pub use place::*;
 pub use pool::*;
 pub use read::{ReadError, locate, read};
 pub use types::*;
+pub use typing::*;
 pub use value::*;
 pub use verify::{VerifyError, verify};
 

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::metadata::Metadata;
 use crate::{
-    Alias, AliasData, Body, Comdat, ComdatData, Func, Function, Global, Header, Pool, Signature, Symbol, Type, Value,
-    Var, Variable,
+    Alias, AliasData, Body, Comdat, ComdatData, DataLayout, Func, Function, Global, Header, Pool, Signature, Symbol,
+    Type, Value, Var, Variable,
 };
 
 /// One unit of LLVM IR.
@@ -25,8 +25,8 @@ pub struct Module {
     pub source_filename: Option<Symbol>,
     /// `target triple`; empty if there is none.
     pub triple: String,
-    /// `target datalayout`; empty if there is none.
-    pub data_layout: String,
+    /// `target datalayout`; its text is empty if there is none.
+    pub data_layout: DataLayout,
     /// `module asm`, each line ended by a newline.
     pub asm: Vec<u8>,
     /// Identified structs, in source order.
