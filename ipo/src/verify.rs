@@ -18,9 +18,7 @@ impl Pass for Verify {
 
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
         if !cx.verified {
-            #[allow(unused_imports)]
-            use surmise_ir::*;
-            verify(module).map_err(|error| PassError::new(self, error.to_string()))?;
+            surmise_ir::verify(module).map_err(|error| PassError::new(self, error))?;
             cx.verified = true;
         }
         Ok(())
@@ -29,10 +27,4 @@ impl Pass for Verify {
     fn is_read_only(&self) -> bool {
         true
     }
-}
-
-// Shadowed by `surmise_ir::verify` once that exists.
-#[allow(unused)]
-fn verify(_: &Module) -> Result<(), String> {
-    Ok(())
 }

@@ -1,0 +1,4 @@
+//! Tests against Debian's LLVM 22 tools: `cargo test --features llvm-tests --test llvm`. A missing tool fails them.
+
+mod bridge;
+mod tools;
