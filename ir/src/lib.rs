@@ -26,6 +26,7 @@ mod typing;
 mod upgrade;
 mod value;
 mod verify;
+mod write;
 
 pub use attrs::*;
 pub use body::*;
@@ -46,6 +47,7 @@ pub use types::*;
 pub use typing::*;
 pub use value::*;
 pub use verify::{VerifyError, verify};
+pub use write::{FunctionText, write};
 
 /// Defines a table index that follows source order.
 macro_rules! entity {

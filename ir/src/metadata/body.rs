@@ -161,6 +161,12 @@ impl BodyMetadata {
         !self.records.links.is_empty()
     }
 
+    /// Whether the body has ever had an operand of type `metadata`.
+    #[inline]
+    pub fn has_args(&self) -> bool {
+        !self.args.is_empty()
+    }
+
     /// An instruction's `!dbg`.
     #[inline]
     pub fn location(&self, inst: Inst) -> Option<Md> {
