@@ -7,6 +7,7 @@
 pub mod analysis;
 mod attrs;
 mod body;
+mod builder;
 mod call_conv;
 mod constant;
 mod data_layout;
@@ -30,6 +31,7 @@ mod write;
 
 pub use attrs::*;
 pub use body::*;
+pub use builder::*;
 pub use call_conv::*;
 pub use constant::*;
 pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};

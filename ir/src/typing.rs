@@ -10,7 +10,7 @@ pub struct TypeError(pub &'static str);
 type Typed<T = Type> = Result<T, TypeError>;
 
 #[inline]
-fn ensure(holds: bool, rule: &'static str) -> Typed<()> {
+pub(crate) fn ensure(holds: bool, rule: &'static str) -> Typed<()> {
     if holds { Ok(()) } else { Err(TypeError(rule)) }
 }
 

@@ -5,10 +5,13 @@
 mod cfg;
 mod cycles;
 mod dominators;
+pub mod fold;
 mod lists;
+mod range;
 mod uses;
 
 pub use cfg::Cfg;
 pub use cycles::Cycles;
 pub use dominators::Dominators;
+pub use range::IntRange;
 pub use uses::{Use, Uses};
