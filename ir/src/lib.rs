@@ -44,7 +44,7 @@ pub use op::*;
 pub use opcode::*;
 pub use place::*;
 pub use pool::*;
-pub use read::{ReadError, locate, read};
+pub use read::{MAX_NESTING, ReadError, locate, read};
 pub use types::*;
 pub use typing::*;
 pub use value::*;
