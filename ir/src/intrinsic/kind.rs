@@ -1,5 +1,6 @@
 //! The intrinsics that analyses tell apart.
 
+use super::table::stems;
 use crate::keywords;
 
 keywords! {
@@ -147,5 +148,64 @@ keywords! {
         Vscale = "vscale",
         /// Every other function whose name starts with `llvm.`.
         Other = "*",
+    }
+}
+
+impl Intrinsic {
+    /// The intrinsic of this name, given without `llvm.`.
+    pub(super) fn from_name(name: &[u8]) -> Self {
+        let found = stems(name).find_map(Self::from_keyword);
+        found.filter(|found| found.keyword().len() == name.len() || found.is_overloaded()).unwrap_or(Self::Other)
+    }
+
+    /// Whether its name goes on with the types that a declaration chose.
+    fn is_overloaded(self) -> bool {
+        use Intrinsic::*;
+        !matches!(
+            self,
+            Assume
+                | CoroBegin
+                | CoroBeginCustomAbi
+                | CoroEnd
+                | CoroEndAsync
+                | CoroEndResults
+                | CoroId
+                | CoroIdAsync
+                | CoroIdRetcon
+                | CoroIdRetconOnce
+                | CoroSuspend
+                | Debugtrap
+                | Donothing
+                | ExperimentalGuard
+                | ExperimentalNoaliasScopeDecl
+                | ExperimentalWidenableCondition
+                | FakeUse
+                | IcallBranchFunnel
+                | Localescape
+                | Localrecover
+                | Pseudoprobe
+                | Returnaddress
+                | Sideeffect
+                | Trap
+                | Ubsantrap
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Intrinsic;
+    use crate::intrinsic::Definition;
+
+    #[test]
+    fn the_enum_agrees_with_the_table() {
+        for &intrinsic in Intrinsic::ALL.iter().filter(|&&intrinsic| intrinsic != Intrinsic::Other) {
+            let definition = Definition::of(format!("llvm.{intrinsic}").as_bytes()).unwrap();
+            assert_eq!((definition.name, definition.is_overloaded()), (intrinsic.keyword(), intrinsic.is_overloaded()));
+        }
+        for name in include_str!("table.txt").lines().filter_map(|row| row.split(';').next()) {
+            let intrinsic = Intrinsic::from_name(name.as_bytes());
+            assert!(intrinsic == Intrinsic::Other || intrinsic.keyword() == name, "`{name}` passes for `{intrinsic}`");
+        }
     }
 }
