@@ -5,7 +5,6 @@ mod pattern;
 mod table;
 
 pub use kind::Intrinsic;
-pub(crate) use pattern::lanes;
 pub(crate) use table::Definition;
 
 use crate::{Func, Function, Header, Module, Type};
@@ -35,7 +34,7 @@ impl Module {
     /// ```
     pub fn declare_intrinsic(&mut self, name: impl AsRef<[u8]>, ty: Type) -> Option<Func> {
         let definition = Definition::of(name.as_ref())?;
-        let name = definition.mangle(self, &definition.overloads(self, self.signature(ty))?)?;
+        let name = definition.full_name(self, self.signature(ty))?;
         if self.global(&name).is_some() {
             return self.func(&name).filter(|&func| self[func].header.value_type == ty);
         }

@@ -44,8 +44,18 @@ impl Definition {
         pairs.all(|(pattern, &ty)| matches(pool, pattern, ty, &overloads)).then_some(overloads)
     }
 
+    /// The name that a declaration with this signature must have.
+    pub(crate) fn full_name(self, pool: &Pool, signature: &Signature) -> Option<Vec<u8>> {
+        self.mangle(pool, &self.overloads(pool, signature)?)
+    }
+
+    /// Whether the result is a struct whose fields the intrinsic fixes.
+    pub(crate) fn has_several_results(self) -> bool {
+        self.patterns().next().is_some_and(|ret| ret.contains('+'))
+    }
+
     /// The full name of one overload. It has none that we can tell if a struct without a name is part of it.
-    pub(crate) fn mangle(self, pool: &Pool, overloads: &[Type]) -> Option<Vec<u8>> {
+    fn mangle(self, pool: &Pool, overloads: &[Type]) -> Option<Vec<u8>> {
         let mut name = [b"llvm.", self.name.as_bytes()].concat();
         for &ty in overloads {
             name.push(b'.');
@@ -59,9 +69,9 @@ fn matches(pool: &Pool, pattern: &str, ty: Type, overloads: &[Type]) -> bool {
     let Some((relation, rest)) = pattern.split_once(':') else {
         return match pattern {
             "?any" => true,
-            "?int" => matches!(pool[pool.scalar_type(ty)], TypeKind::Int(_)),
-            "?float" => matches!(pool[pool.scalar_type(ty)], TypeKind::Float(_)),
-            "?vector" => lanes(pool, ty).is_some(),
+            "?int" => pool.is_int_like(ty),
+            "?float" => pool.is_float_like(ty),
+            "?vector" => pool.lanes(ty).is_some(),
             "?ptr" => pool.is_ptr(ty),
             _ => {
                 let mut spelled = Vec::new();
@@ -71,23 +81,18 @@ fn matches(pool: &Pool, pattern: &str, ty: Type, overloads: &[Type]) -> bool {
     };
     let (index, detail) = rest.split_once(':').unwrap_or((rest, ""));
     let other = overloads[index.parse::<usize>().expect("a pattern names an overload by number")];
-    let (lane, same_shape) = (pool.scalar_type(ty), lanes(pool, ty) == lanes(pool, other));
-    match (relation, lanes(pool, other)) {
+    let (lane, same_shape) = (pool.scalar_type(ty), pool.lanes(ty) == pool.lanes(other));
+    match (relation, pool.lanes(other)) {
         ("same", _) => ty == other,
         ("shape", _) => same_shape && matches(pool, detail, lane, overloads),
         ("?ptrs", Some(_)) => same_shape && pool.is_ptr(lane),
         ("lane", Some(_)) => ty == pool.scalar_type(other),
         ("part", Some((len, scalable))) => {
             let parts: u32 = detail.parse().expect("a pattern counts parts by number");
-            lane == pool.scalar_type(other) && lanes(pool, ty) == Some((len / parts, scalable))
+            lane == pool.scalar_type(other) && pool.lanes(ty) == Some((len / parts, scalable))
         }
         _ => false,
     }
-}
-
-/// The length of a vector, and whether it is scalable.
-pub(crate) fn lanes(pool: &Pool, ty: Type) -> Option<(u32, bool)> {
-    if let TypeKind::Vector { len, scalable, .. } = pool[ty] { Some((len, scalable)) } else { None }
 }
 
 /// Appends the spelling that `ty` has in names.
