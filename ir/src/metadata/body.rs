@@ -264,6 +264,11 @@ impl BodyMetadata {
         self.args[arg]
     }
 
+    /// Like [`arg`](Self::arg), for an id that may come from another body.
+    pub(crate) fn try_arg(&self, arg: MetadataArg) -> Option<MdOperand> {
+        self.args.get(arg).copied()
+    }
+
     /// Makes a `!DIArgList(values...)`, for [`MdOperand::ArgList`].
     pub fn add_arg_list(&mut self, values: &[Value]) -> ArgList {
         self.arg_lists.push(values.into())
@@ -273,6 +278,11 @@ impl BodyMetadata {
     #[inline]
     pub fn arg_list(&self, list: ArgList) -> &[Value] {
         &self.arg_lists[list]
+    }
+
+    /// Like [`arg_list`](Self::arg_list), for an id that may come from another body.
+    pub(crate) fn try_arg_list(&self, list: ArgList) -> Option<&[Value]> {
+        self.arg_lists.get(list).map(|values| &values[..])
     }
 
     /// Replaces each value that a record, an argument list or a `metadata` operand mentions.
