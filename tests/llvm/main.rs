@@ -1,4 +1,5 @@
 //! Tests against Debian's LLVM 22 tools: `cargo test --features llvm-tests --test llvm`. A missing tool fails them.
 
 mod bridge;
+mod round_trip;
 mod tools;
