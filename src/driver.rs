@@ -92,7 +92,7 @@ impl Driver {
     /// Writes text or bitcode.
     pub fn write(&mut self, module: &Module, format: Format, to: &Destination) -> Result<(), Error> {
         match format {
-            Format::Text => self.cx.phase("write", |_| to.write(|out| write_text(module, out))),
+            Format::Text => self.cx.phase("write", |_| to.write(|out| ir::write(module, out))),
             Format::Bitcode => {
                 let bitcode = self.convert(module, self.llvm.start(&Job::Assemble)?, "assemble")?;
                 self.cx.phase("output", |_| to.write(|out| out.write_all(&bitcode)))
@@ -109,7 +109,7 @@ impl Driver {
     pub fn convert(&mut self, module: &Module, mut worker: Worker, phase: &str) -> Result<Vec<u8>, Error> {
         let sent = self.cx.phase("write", |_| {
             let mut out = BufWriter::new(&mut worker);
-            write_text(module, &mut out).and_then(|()| out.flush())
+            ir::write(module, &mut out).and_then(|()| out.flush())
         });
         sent.map_err(|cause| Error::Write { name: "to the LLVM worker".to_owned(), cause })?;
         let output = self.cx.phase(phase, |_| worker.finish())?;
@@ -146,17 +146,5 @@ impl Driver {
     fn keep_log(&mut self, output: Output) -> Vec<u8> {
         self.log += &output.log;
         output.bytes
-    }
-}
-
-// The fallback is shadowed by `surmise_ir::write` once that exists.
-#[allow(unused)]
-fn write_text(module: &Module, out: &mut impl Write) -> std::io::Result<()> {
-    fn write(_: &Module, _: &mut impl Write) -> std::io::Result<()> {
-        Err(std::io::Error::other("there is no writer yet"))
-    }
-    {
-        use surmise_ir::*;
-        write(module, out)
     }
 }

@@ -1,10 +1,10 @@
 //! Writes output so that a failure leaves an existing file whole.
 
 use std::fmt;
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -83,10 +83,8 @@ fn folder_of(path: &Path) -> &Path {
 
 fn replace(path: &Path, old: Option<&Metadata>, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
     let mode = old.map_or(0o666, MetadataExt::mode);
-    let mut builder = tempfile::Builder::new();
-    let temporary = builder.prefix(".surmise-").permissions(Permissions::from_mode(mode)).tempfile_in(folder_of(path));
-    // The user knows nothing of the temporary file, so the message must not name it.
-    let temporary = temporary.map_err(|error| io::Error::from(error.kind()))?;
+    let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
+    let temporary = tempfile::Builder::new().prefix(".surmise-").make_in(folder_of(path), create)?;
     if let Some(old) = old {
         // Only a privileged user can give a file away, and some file systems have no owners or modes at all.
         fchown(temporary.as_file(), Some(old.uid()), Some(old.gid())).ok();

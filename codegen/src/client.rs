@@ -69,8 +69,14 @@ impl Llvm {
         };
         let from_environment = || env::var_os("SURMISE_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from);
         let library = self.library.clone().or_else(from_environment);
+        let asked_for = match &task {
+            Task::Convert(Job::Compile(options)) => options.features.split(',').chain([&*options.cpu]).collect(),
+            _ => Vec::new(),
+        };
+        let asked_for = asked_for.into_iter().map(str::to_owned).collect();
         let args = Request { task, library, llvm_args: self.args.clone() }.to_args();
-        Worker::spawn(Command::new(&program).args(args)).map_err(|cause| Error::Start { worker: program, cause })
+        Worker::spawn(Command::new(&program).args(args), asked_for)
+            .map_err(|cause| Error::Start { worker: program, cause })
     }
 }
 
@@ -80,15 +86,17 @@ impl Llvm {
 pub struct Worker {
     child: Child,
     log: Option<JoinHandle<Vec<u8>>>,
+    /// The processor and the features that the job names.
+    asked_for: Vec<String>,
     /// The process dies with the thread that started it, so it must stay on that thread.
     not_send: PhantomData<*const ()>,
 }
 
 impl Worker {
-    fn spawn(command: &mut Command) -> io::Result<Self> {
+    fn spawn(command: &mut Command, asked_for: Vec<String>) -> io::Result<Self> {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let mut stderr = child.stderr.take().expect("standard error is piped");
-        let mut worker = Self { child, log: None, not_send: PhantomData };
+        let mut worker = Self { child, log: None, asked_for, not_send: PhantomData };
         // Drained all the while, or a worker with much to print would block.
         worker.log = Some(thread::Builder::new().spawn(move || {
             let mut log = Vec::new();
@@ -117,6 +125,10 @@ impl Worker {
 
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end().to_owned();
         let message = match reply.filter(|_| status.success()) {
+            // LLVM goes on without a processor or a feature that it does not know, and only says so.
+            Some((Signal::Done, _)) if self.asked_for.iter().any(|name| is_unknown(name, &log)) => {
+                "it does not know a processor or a feature that was asked for".to_owned()
+            }
             Some((Signal::Done, bytes)) => return Ok(Output { bytes, log }),
             Some((Signal::Missing, reason)) => return Err(Error::Missing(text(&reason))),
             Some((_, message)) => text(&message),
@@ -140,6 +152,10 @@ fn read_reply(mut stdout: impl Read) -> io::Result<(Option<(Signal, Vec<u8>)>, b
             None => return Ok((None, in_bitcode)),
         }
     }
+}
+
+fn is_unknown(name: &str, log: &str) -> bool {
+    log.contains(&format!("'{name}' is not a recognized"))
 }
 
 /// Whether the worker was ended from outside, which is no fault of its input.
