@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 use crate::metadata::{Md, MdKind};
 use crate::typing::ensure;
 use crate::{
-    Access, Align, Symbol, BinaryOp, Block, Body, Call, CastOp, Flags, FloatPredicate, Func, Function, Header, Inst, IntPredicate,
-    Linkage, Module, Op, Ordering, RmwOp, Type, TypeError, TypeKind, UnnamedAddr, Value, Var, Variable,
+    Access, Align, BinaryOp, Block, Body, Call, CastOp, Flags, FloatPredicate, Func, Function, Header, Inst,
+    IntPredicate, Linkage, Module, Op, Ordering, RmwOp, Symbol, Type, TypeError, TypeKind, UnnamedAddr, Value, Var,
+    Variable,
 };
 
 /// A new instruction's result, or the typing rule that its operands break. After an error nothing has been added.
@@ -476,7 +477,10 @@ impl Builder<'_> {
             return Err(TypeError("a call must have a function type"));
         };
         let fixed = signature.params.len();
-        ensure(args.len() == fixed || signature.variadic && args.len() > fixed, "the call has the wrong number of arguments")?;
+        ensure(
+            args.len() == fixed || signature.variadic && args.len() > fixed,
+            "the call has the wrong number of arguments",
+        )?;
         for (&arg, &ty) in args.iter().zip(&signature.params) {
             self.require(arg, ty, "an argument must have the type of its parameter")?;
         }

@@ -97,6 +97,12 @@ impl Cfg {
         self.rpo_index(block).is_some()
     }
 
+    /// The source of each edge into `block` that leads backwards in [`Cfg::rpo`], and so closes a cycle.
+    pub fn latches(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        let own = self.rpo_index[block.index()];
+        self.preds(block).iter().copied().filter(move |&pred| self.rpo_index(pred).is_some_and(|index| index >= own))
+    }
+
     /// Whether the entry reaches a cycle.
     #[inline]
     pub fn has_cycle(&self) -> bool {

@@ -66,6 +66,12 @@ impl Dominators {
         b.first == UNREACHED || b.first.wrapping_sub(a.first) < a.size
     }
 
+    /// The place of a reachable block in a preorder of the tree: the blocks that it dominates follow it directly.
+    #[inline]
+    pub fn preorder(&self, block: Block) -> u32 {
+        self.nodes[block.index()].first
+    }
+
     /// The blocks whose immediate dominator is `block`, in reverse postorder.
     #[inline]
     pub fn children(&self, block: Block) -> &[Block] {

@@ -7,7 +7,7 @@ mod table;
 pub use kind::Intrinsic;
 pub(crate) use table::Definition;
 
-use crate::{Func, Function, Header, Module, Type};
+use crate::{Body, Func, Function, Header, Inst, Module, Type, Value};
 
 impl Module {
     /// The intrinsic that `func` is, if its name starts with `llvm.`.
@@ -17,6 +17,13 @@ impl Module {
     #[inline]
     pub fn intrinsic(&self, func: Func) -> Option<Intrinsic> {
         self.name(func).strip_prefix(b"llvm.").map(Intrinsic::from_name)
+    }
+
+    /// The intrinsic that an instruction calls, with its arguments.
+    #[inline]
+    pub fn intrinsic_call<'a>(&self, body: &'a Body, inst: Inst) -> Option<(Intrinsic, &'a [Value])> {
+        let site = body.call_site(self, inst)?;
+        Some((self.intrinsic(site.callee.as_func()?)?, site.args))
     }
 
     /// The declaration of an intrinsic with the function type `ty`, which is added if it is missing.

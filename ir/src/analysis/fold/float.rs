@@ -98,7 +98,8 @@ pub(super) fn cast(module: &Module, op: CastOp, flags: Flags, value: Value, to: 
     match op {
         CastOp::FpTrunc | CastOp::FpExt if !flags.intersects(REWRITING) => {
             // Every other format fits in this one exactly, so the value is rounded once.
-            let wide: Quad = in_format!(module, from, F => Some(read::<F>(module, value, flags)?.convert(&mut false).value))?;
+            let wide: Quad =
+                in_format!(module, from, F => Some(read::<F>(module, value, flags)?.convert(&mut false).value))?;
             in_format!(module, to, F => write::<F>(module, to, wide.convert(&mut false), flags))
         }
         CastOp::FpToSi | CastOp::FpToUi => {
@@ -107,7 +108,9 @@ pub(super) fn cast(module: &Module, op: CastOp, flags: Flags, value: Value, to: 
             Some(int_or_poison(module, to, number))
         }
         CastOp::UiToFp if flags.contains(Flags::NNEG) && module.as_signed(value)? < 0 => Some(module.poison(to)),
-        CastOp::UiToFp => in_format!(module, to, F => write(module, to, F::from_u128(module.as_unsigned(value)?), flags)),
+        CastOp::UiToFp => {
+            in_format!(module, to, F => write(module, to, F::from_u128(module.as_unsigned(value)?), flags))
+        }
         CastOp::SiToFp => in_format!(module, to, F => write(module, to, F::from_i128(module.as_signed(value)?), flags)),
         CastOp::BitCast => {
             let bits = match module.as_unsigned(value) {

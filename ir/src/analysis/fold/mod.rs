@@ -121,7 +121,9 @@ pub fn absorb(module: &Module, op: &Op, ty: Type, index: usize, operand: Value) 
     };
     let ones = truncate(u128::MAX, bits);
     match (*op, index, number) {
-        (Op::Binary(And | Mul), _, 0) | (Op::Binary(Shl | LShr | AShr | UDiv | SDiv | URem | SRem), 0, 0) => Some(operand),
+        (Op::Binary(And | Mul), _, 0) | (Op::Binary(Shl | LShr | AShr | UDiv | SDiv | URem | SRem), 0, 0) => {
+            Some(operand)
+        }
         (Op::Binary(Or), ..) | (Op::Binary(AShr), 0, _) if number == ones => Some(operand),
         (Op::Binary(URem | SRem), 1, 1) => Some(module.zero(ty)),
         (Op::Binary(SRem), 1, _) if number == ones => Some(module.zero(ty)),
@@ -160,9 +162,11 @@ pub fn is_well_defined(module: &Module, constant: Value) -> bool {
             _ => {}
         }
         let parts = module.as_constant(value).into_iter().flat_map(Constant::parts);
-        pending.extend(parts.filter(|&part| {
-            !matches!(module.as_constant(part), None | Some(Constant::Int(..))) && seen.insert(part)
-        }));
+        pending.extend(
+            parts.filter(|&part| {
+                !matches!(module.as_constant(part), None | Some(Constant::Int(..))) && seen.insert(part)
+            }),
+        );
         next = pending.pop();
     }
     true

@@ -56,8 +56,7 @@ fn resolve(module: &Module, pointer: Value) -> Option<(Value, i64)> {
 pub(super) fn is_interposable(module: &Module, global: Global) -> bool {
     let header = &module[global];
     let bound_here = header.dso_local || header.linkage.is_local();
-    header.linkage.is_interposable()
-        || !bound_here && allows_interposition(module)
+    header.linkage.is_interposable() || !bound_here && allows_interposition(module)
 }
 
 /// Whether the module's flags let the loader replace any symbol that is not `dso_local`.
@@ -65,7 +64,9 @@ fn allows_interposition(module: &Module) -> bool {
     let Some(key) = module.find_symbol("SemanticInterposition") else { return false };
     let flags = module.metadata.named_nodes(module.symbol("llvm.module.flags"));
     flags.iter().filter_map(|&flag| module.metadata.tuple(flag)).any(|flag| match *flag {
-        [_, name, on] => name.as_string() == Some(key) && on.as_value().and_then(|on| module.as_unsigned(on)) != Some(0),
+        [_, name, on] => {
+            name.as_string() == Some(key) && on.as_value().and_then(|on| module.as_unsigned(on)) != Some(0)
+        }
         _ => false,
     })
 }

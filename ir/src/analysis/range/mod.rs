@@ -1,6 +1,8 @@
 //! Ranges of integers.
 
+mod edges;
 mod transfer;
+pub(super) mod values;
 
 use std::fmt;
 
@@ -119,7 +121,11 @@ impl IntRange {
 
     /// The numbers that are not in the range.
     pub fn complement(self) -> Self {
-        if self.empty { Self::full(self.bits) } else { Self::half_open(self.bits, self.last.wrapping_add(1), self.first) }
+        if self.empty {
+            Self::full(self.bits)
+        } else {
+            Self::half_open(self.bits, self.last.wrapping_add(1), self.first)
+        }
     }
 
     /// The smallest range around both.
@@ -194,7 +200,11 @@ impl IntRange {
 
     /// Turns signed order into unsigned order, and back.
     fn flip_sign(self) -> Self {
-        if self.empty { self } else { Self::inclusive(self.bits, self.first ^ self.sign_bit(), self.last ^ self.sign_bit()) }
+        if self.empty {
+            self
+        } else {
+            Self::inclusive(self.bits, self.first ^ self.sign_bit(), self.last ^ self.sign_bit())
+        }
     }
 
     /// The part of a run that this width holds.

@@ -23,7 +23,8 @@ impl IntRange {
     /// The results of a `trunc`, `zext` or `sext` to `bits` bits. Any other cast may give any number.
     pub fn cast(self, op: CastOp, flags: Flags, bits: u32) -> Self {
         let target = Self::full(bits);
-        let widened = |(least, greatest)| Self::inclusive(bits, self.signed(least) as u128, self.signed(greatest) as u128);
+        let widened =
+            |(least, greatest)| Self::inclusive(bits, self.signed(least) as u128, self.signed(greatest) as u128);
         match op {
             CastOp::SExt => Self::around(bits, self.signed_runs().map(widened)),
             CastOp::ZExt => {
@@ -31,8 +32,15 @@ impl IntRange {
                 Self::around(bits, allowed.map(|run| target.clamped(run)))
             }
             CastOp::Trunc => {
-                let kept = |flag, back| if flags.contains(flag) { target.cast(back, Flags::empty(), self.bits) } else { Self::full(self.bits) };
-                let allowed = self.intersection(kept(Flags::NUW, CastOp::ZExt)).intersection(kept(Flags::NSW, CastOp::SExt));
+                let kept = |flag, back| {
+                    if flags.contains(flag) {
+                        target.cast(back, Flags::empty(), self.bits)
+                    } else {
+                        Self::full(self.bits)
+                    }
+                };
+                let allowed =
+                    self.intersection(kept(Flags::NUW, CastOp::ZExt)).intersection(kept(Flags::NSW, CastOp::SExt));
                 if allowed.empty { Self::empty(bits) } else { target.wrapped(allowed.first, Some(allowed.span())) }
             }
             _ => target,
@@ -94,7 +102,7 @@ impl IntRange {
         Self::around(self.bits, runs.map(bounds).map(|(least, most)| self.clamped((least.into(), most.into()))))
     }
 
-    fn for_pairs(self, other: Self, each: impl Fn(Run, Run) -> Self) -> Self {
+    pub(super) fn for_pairs(self, other: Self, each: impl Fn(Run, Run) -> Self) -> Self {
         self.expect_width_of(other);
         let pairs = self.signed_runs().flat_map(|a| other.signed_runs().map(move |b| (a, b)));
         Self::around(self.bits, pairs.map(|(a, b)| each(a, b)))
@@ -121,7 +129,11 @@ impl IntRange {
     }
 
     fn negated_if(self, negate: bool) -> Self {
-        if negate && !self.empty { Self::inclusive(self.bits, self.last.wrapping_neg(), self.first.wrapping_neg()) } else { self }
+        if negate && !self.empty {
+            Self::inclusive(self.bits, self.last.wrapping_neg(), self.first.wrapping_neg())
+        } else {
+            self
+        }
     }
 
     /// `span` steps upwards from `first`. `None` is more steps than can be counted.
@@ -136,7 +148,11 @@ impl IntRange {
     fn clamped_signed(self, least: i128, greatest: i128) -> Self {
         let most = self.signed(self.sign_bit() - 1);
         let (least, greatest) = (least.max(!most), greatest.min(most));
-        if least <= greatest { Self::inclusive(self.bits, least as u128, greatest as u128) } else { Self::empty(self.bits) }
+        if least <= greatest {
+            Self::inclusive(self.bits, least as u128, greatest as u128)
+        } else {
+            Self::empty(self.bits)
+        }
     }
 
     /// Narrows a wrapped result to what it is when the flags rule wrapping out.
@@ -162,7 +178,8 @@ impl IntRange {
             ),
             Sub => self.wrapped(a.0.wrapping_sub(b.1), both_spans).promised(
                 flags,
-                a.1.checked_sub(b.0).map_or(Self::empty(self.bits), |most| self.clamped((a.0.saturating_sub(b.1), most))),
+                a.1.checked_sub(b.0)
+                    .map_or(Self::empty(self.bits), |most| self.clamped((a.0.saturating_sub(b.1), most))),
                 self.clamped_signed(sa.0.saturating_sub(sb.1), sa.1.saturating_sub(sb.0)),
             ),
             Mul => self.product(flags, a, b, self.magnitudes(b), signs_differ),
@@ -174,12 +191,16 @@ impl IntRange {
             Shl | LShr | AShr if shift.0 > shift.1 => Self::empty(self.bits),
             Shl => {
                 let factors = (1 << shift.0, 1 << shift.1);
-                self.product(flags, a, factors, factors, negative).intersection(self.clamped((0, self.wrap(u128::MAX << shift.0))))
+                self.product(flags, a, factors, factors, negative)
+                    .intersection(self.clamped((0, self.wrap(u128::MAX << shift.0))))
             }
             AShr if negative => self.clamped_signed(sa.0 >> shift.0, sa.1 >> shift.1),
             LShr | AShr => self.clamped((a.0 >> shift.1, a.1 >> shift.0)),
             And => self.clamped((ones.0 & ones.1, (maybe_ones.0 & maybe_ones.1).min(a.1).min(b.1))),
-            Or => self.clamped(((ones.0 | ones.1).max(a.0).max(b.0), (maybe_ones.0 | maybe_ones.1).min(a.1.saturating_add(b.1)))),
+            Or => self.clamped((
+                (ones.0 | ones.1).max(a.0).max(b.0),
+                (maybe_ones.0 | maybe_ones.1).min(a.1.saturating_add(b.1)),
+            )),
             Xor if b == (self.ones(), self.ones()) => Self::inclusive(self.bits, !a.1, !a.0),
             Xor => self.clamped(((a.0 ^ b.0) & !(free.0 | free.1), (a.0 ^ b.0) | free.0 | free.1)),
             FAdd | FSub | FMul | FDiv | FRem => Self::full(self.bits),
@@ -194,7 +215,11 @@ impl IntRange {
         };
         let magnitudes = self.magnitudes(a);
         let result = wrapped(a, b).intersection(wrapped(magnitudes, b_magnitudes).negated_if(negative));
-        result.promised(flags, self.clamped(saturated(a, b)), self.with_sign(negative, saturated(magnitudes, b_magnitudes)))
+        result.promised(
+            flags,
+            self.clamped(saturated(a, b)),
+            self.with_sign(negative, saturated(magnitudes, b_magnitudes)),
+        )
     }
 }
 
