@@ -93,7 +93,10 @@ fn reshape(module: &Module, definition: Definition, name: &[u8], old: &Signature
     Some(match (definition.name, &old.params[..]) {
         ("ctlz" | "cttz", [_]) | ("objectsize", [_, _, _]) => with_more(&[Type::I1]),
         ("objectsize", [_, _]) => with_more(&[Type::I1, Type::I1]),
-        ("coro.end", [_, _]) => with_more(&[Type::TOKEN]),
+        ("coro.end", &[frame, unwinds]) => (
+            Change::MoreOperands,
+            Signature { ret: Type::VOID, params: [frame, unwinds, Type::TOKEN].into(), variadic: false },
+        ),
         ("ptr.annotation" | "var.annotation", &[_, text, _, _]) => with_more(&[text]),
         ("thread.pointer", []) if name == b"llvm.thread.pointer" => with_more(&[]),
         ("lifetime.start" | "lifetime.end", [_, _]) => (Change::Lifetime, without(0)),

@@ -70,6 +70,11 @@ fn rewrite(module: &mut Module, plan: &Plan, caller: Func, inst: Inst, new: Func
         return copy_result(pool, body, inst, call, &args);
     }
     become_op(body, inst, Op::Call(call), &args);
+    // `llvm.coro.end` has lost its result. The verifier reports a use of it.
+    if pool.signature(plan.ty).ret == Type::VOID && body[inst].ty != Type::VOID {
+        body[inst].ty = Type::VOID;
+        body.set_name(inst, "");
+    }
     Some(())
 }
 

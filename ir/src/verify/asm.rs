@@ -39,7 +39,9 @@ impl BodyVerifier<'_, '_> {
             }
             _ => Some(usize::from(signature.ret != Type::VOID)),
         };
-        ensure!(returned == Some(results), "inline assembly needs one result for each output constraint");
+        // LLVM lets a call ignore its only output.
+        let fits = returned == Some(results) || (returned, results) == (Some(0), 1);
+        ensure!(fits, "inline assembly needs one result for each output constraint");
         let is_callbr = matches!(body[inst].op, Op::CallBr(_));
         let targets =
             if is_callbr { body.operands(inst).len() - site.args.len() - site.bundle_operands.len() - 2 } else { 0 };

@@ -255,12 +255,7 @@ impl<'m> BodyVerifier<'_, 'm> {
                     is_number(key)
                 }
                 ("preallocated", &[setup], _) => made_by(setup, b"llvm.call.preallocated.setup"),
-                ("convergencectrl", &[token], _) => {
-                    let is_convergent = module.attrs(site.call.attrs, Slot::Function).has(Attr::Convergent)
-                        || site.callee.as_func().is_some_and(|callee| module.has_attr(callee, Attr::Convergent));
-                    ensure!(is_convergent, "only a `convergent` call can have a \"convergencectrl\" bundle");
-                    made_by(token, b"llvm.experimental.convergence.")
-                }
+                ("convergencectrl", &[token], _) => made_by(token, b"llvm.experimental.convergence."),
                 ("clang.arc.attachedcall", &[function], _) => function.as_func().is_some(),
                 _ => false,
             };

@@ -129,7 +129,7 @@ fn is_expression(operands: &[MdOperand]) -> bool {
                 return arguments == [MdOperand::Int(1)]
                     && matches!(before, [] | [MdOperand::Int(ARG), MdOperand::Int(0)]);
             }
-            _ => true,
+            _ => Vocabulary::Operation.word(operation).is_some(),
         };
         if !is_placed {
             return false;

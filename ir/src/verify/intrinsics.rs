@@ -100,7 +100,7 @@ impl BodyVerifier<'_, '_> {
                     "`llvm.threadlocal.address` takes a thread-local global"
                 );
             }
-            Lround | Llround | Lrint | Llrint | FptosiSat | FptouiSat => {
+            Lround | Llround | Lrint | Llrint => {
                 ensure!(
                     module.lanes(result) == module.lanes(types[0]),
                     "`@{}` must keep the number of lanes",
@@ -255,6 +255,13 @@ impl BodyVerifier<'_, '_> {
                 let fits =
                     module.scalar_type(part) == module.scalar_type(types[0]) && index % len(part) == 0 && is_inside;
                 (fits, "needs a part that fits the vector, at a multiple of its length")
+            }
+            "vector.splice.left" | "vector.splice.right" => {
+                let is_scalable = module.lanes(result).is_some_and(|(_, scalable)| scalable);
+                let vscale =
+                    module.func_attrs(self.func, Slot::Function).int(Attr::VScaleRange).filter(|_| is_scalable);
+                let least_len = len(result) * vscale.map_or(1, |packed| u128::from(packed >> 32));
+                (number(2) < least_len + u128::from(name.ends_with("right")), "needs an offset within the vector")
             }
             "vector.reduce.fadd"
             | "vector.reduce.fmul"
