@@ -1,6 +1,7 @@
 //! LLVM sees the same module in each of the writer's fixtures before and after we read and write it.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use crate::tools::{SURMISE, text};
 
@@ -14,12 +15,25 @@ fn as_llvm_sees(module: &str) -> String {
         .join("\n")
 }
 
+fn files_in(folder: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+    let paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    assert!(!paths.is_empty());
+    paths
+}
+
+#[test]
+fn old_forms_are_upgraded_as_llvm_does_it() {
+    for path in files_in("ir/tests/upgrade/old") {
+        let old = fs::read_to_string(&path).unwrap();
+        let ours = text(SURMISE, &["opt", "-", "--passes", "verify"], &old);
+        assert_eq!(as_llvm_sees(&ours), as_llvm_sees(&old), "{path:?}");
+    }
+}
+
 #[test]
 fn fixtures_keep_their_meaning() {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/ir/tests/write/fixtures")).unwrap();
-    let paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
-    assert!(!paths.is_empty());
-    for path in paths {
+    for path in files_in("ir/tests/write/fixtures") {
         let fixture = fs::read_to_string(&path).unwrap();
         let expected = as_llvm_sees(&fixture);
         // LLVM drops debug info that it finds broken, which would leave nothing to compare.
