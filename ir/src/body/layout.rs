@@ -31,6 +31,12 @@ struct BlockLinks {
 }
 
 impl Layout {
+    pub(super) fn clear(&mut self) {
+        self.insts.clear();
+        self.blocks.clear();
+        (self.first, self.last) = Default::default();
+    }
+
     #[inline]
     pub(super) fn add_inst(&mut self) {
         self.insts.push(InstLinks::default());

@@ -82,6 +82,18 @@ impl Body {
         Self { arg_types: params.to_vec(), ..Self::default() }
     }
 
+    /// Makes this what [`Body::new`] gives, but keeps its buffers.
+    pub(crate) fn reset(&mut self, params: &[Type]) {
+        let Self { arg_types, insts, operands, layout, names, metadata } = self;
+        params.clone_into(arg_types);
+        insts.clear();
+        operands.clear();
+        layout.clear();
+        names.text.clear();
+        [&mut names.args, &mut names.insts, &mut names.blocks].into_iter().for_each(Vec::clear);
+        metadata.clear();
+    }
+
     /// The types of the arguments.
     #[inline]
     pub fn arg_types(&self) -> &[Type] {

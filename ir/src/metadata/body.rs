@@ -96,6 +96,11 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T: Copy> Lists<T> {
+    fn clear(&mut self) {
+        self.last.clear();
+        self.links.clear();
+    }
+
     #[inline]
     fn links(&self, inst: Inst) -> impl Iterator<Item = Link> + '_ {
         let last = self.last[inst].expand();
@@ -150,6 +155,16 @@ pub struct BodyMetadata {
 }
 
 impl BodyMetadata {
+    /// Forgets everything, but keeps the buffers.
+    pub(crate) fn clear(&mut self) {
+        let Self { locations, attachments, records, args, arg_lists } = self;
+        locations.clear();
+        attachments.clear();
+        records.clear();
+        args.clear();
+        arg_lists.clear();
+    }
+
     /// Whether the body has never had any metadata.
     pub fn is_empty(&self) -> bool {
         self.locations.is_empty() && self.attachments.links.is_empty() && !self.has_records() && self.args.is_empty()

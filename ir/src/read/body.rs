@@ -45,7 +45,7 @@ impl<'a> Locals<'a> {
 
     /// Starts a body with these arguments.
     pub fn begin(&mut self, types: &[Type], args: &[(Name<'a>, usize)]) -> Result<()> {
-        self.body = Body::new(types);
+        self.body.reset(types);
         self.names.clear();
         self.forwards.clear();
         for (index, (&ty, &(name, offset))) in types.iter().zip(args).enumerate() {
@@ -73,7 +73,8 @@ impl<'a> Parser<'a, '_> {
         }
         self.expect(b'}')?;
         self.resolve_forwards()?;
-        Ok(std::mem::take(&mut self.scratch.locals.body))
+        // The copy has no spare room, and the next body need not grow its buffers again.
+        Ok(self.scratch.locals.body.clone())
     }
 
     fn block(&mut self) -> Result<()> {
