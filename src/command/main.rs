@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use surmise::codegen::{self, Emit, Job, Level, Llvm};
 use surmise::ipo::{Pipeline, Registry};
-use surmise::ir::{Module, Slot};
+use surmise::ir::{DataLayout, Module, Slot};
 use surmise::{Destination, Diagnostic, Driver, Format, Source};
 
 use crate::args::{Command, Common};
@@ -65,6 +65,9 @@ fn opt(driver: &mut Driver, args: &args::Opt) -> Result<(), Failure> {
     let mut module = ManuallyDrop::new(driver.load_source(source)?);
     if let Some(triple) = &common.target {
         module.triple.clone_from(triple);
+        if module.data_layout.text().is_empty() {
+            module.data_layout = DataLayout::implied_by(triple);
+        }
     }
     if let Some(cpu) = &common.cpu {
         set_default_cpu(&mut module, cpu);

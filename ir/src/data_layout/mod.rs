@@ -1,5 +1,6 @@
 //! How a target lays values out in memory.
 
+mod implied;
 mod parse;
 mod sizes;
 
