@@ -2,6 +2,7 @@
 
 mod bridge;
 mod intrinsics;
+mod reader;
 mod round_trip;
 mod tools;
 mod verifier;

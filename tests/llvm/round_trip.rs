@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::tools::{SURMISE, text};
 
 /// The module as LLVM spells it, without the predecessors of blocks, whose order follows its use lists.
-fn as_llvm_sees(module: &str) -> String {
+pub fn as_llvm_sees(module: &str) -> String {
     let spelled = text("opt-22", &["-S", "-passes=verify"], module);
     spelled
         .lines()

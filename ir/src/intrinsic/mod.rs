@@ -46,6 +46,7 @@ impl Module {
             return self.func(&name).filter(|&func| self[func].header.value_type == ty);
         }
         let mut function = Function::new(Header::new(self.symbol(name), ty));
+        function.header.address_type = self.ptr_type(self.data_layout.program_address_space());
         function.attrs = definition.attrs(self, self.signature(ty));
         Some(self.add_function(function))
     }

@@ -1,5 +1,6 @@
 //! Attributes.
 
+use memchr::memchr3;
 use num_bigint::BigInt;
 
 use super::cursor::{Cursor, excerpt};
@@ -9,6 +10,9 @@ use crate::{
     Align, Attr, AttrForm, AttrList, AttrListData, AttrPlaces, AttrSet, AttrValue, Attrs, Capture, Captures, Location,
     MemoryEffects, ModRef, Pool,
 };
+
+/// How far ahead the end of a run of attributes is looked for.
+const LONGEST_USUAL_RUN: usize = 128;
 
 /// The attribute that `word` starts on a parameter or a result.
 #[inline]
@@ -75,6 +79,16 @@ impl Parser<'_, '_> {
     /// Programs repeat a few spellings, so each is parsed once and then known by its text.
     fn cached_value_attrs(&mut self, place: AttrPlaces) -> Result<AttrSet> {
         let (start, mut ahead) = (self.at, self.cursor);
+        let cache = usize::from(place == AttrPlaces::RETURN);
+        // Most runs end at the name of a value. No attribute starts with a sigil, so a known text is the whole run.
+        let near = &self.rest()[..self.rest().len().min(LONGEST_USUAL_RUN)];
+        if let Some(len) = memchr3(b'%', b'@', b'\n', near)
+            && near[len] != b'\n'
+            && let Some(&set) = self.scratch.caches.attr_sets[cache].get(&near[..len])
+        {
+            self.at += len;
+            return Ok(set);
+        }
         skip_value_attrs(&mut ahead);
         if ahead.peek() == b'"' {
             return self.parse_value_attrs(place);
@@ -82,7 +96,7 @@ impl Parser<'_, '_> {
         if ahead.at == start {
             return Ok(AttrSet::EMPTY);
         }
-        let (text, cache) = (&self.cursor.text[start..ahead.at], usize::from(place == AttrPlaces::RETURN));
+        let text = &self.cursor.text[start..ahead.at];
         if let Some(&set) = self.scratch.caches.attr_sets[cache].get(text) {
             self.at = ahead.at;
             return Ok(set);
@@ -174,7 +188,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// Takes `attributes #N = { ... }`. A second definition adds to the first.
+    /// Takes `attributes #N = { ... }`. A second definition replaces the first.
     pub(super) fn attr_group(&mut self) -> Result<(u32, AttrSet)> {
         let start = self.at;
         self.expect_word("attributes")?;
@@ -183,7 +197,7 @@ impl Parser<'_, '_> {
         }
         let digits = self.at + 1;
         let number = self.id_at(digits)?;
-        let mut attrs = self.scope.attr_groups.get(&number).map(|&set| self.module[set].clone()).unwrap_or_default();
+        let mut attrs = Attrs::default();
         self.expect(b'=')?;
         self.expect(b'{')?;
         self.listed_function_attrs(&mut attrs, None)?;

@@ -5,7 +5,7 @@ use super::fault::{Result, fail, require};
 use super::parser::Parser;
 use super::table::Table;
 use crate::metadata::DebugRecord;
-use crate::{Block, Body, EntityRef, Inst, Type, Value};
+use crate::{Block, Body, EntityRef, Inst, Signature, Type, Value};
 
 /// A use of a name that is not defined yet.
 struct Forward<'a> {
@@ -22,6 +22,7 @@ const FIRST_FORWARD: u32 = 1 << 31;
 #[derive(Default)]
 pub(super) struct Locals<'a> {
     pub body: Body,
+    pub is_variadic: bool,
     pub names: Table<'a, (Value, Type)>,
     /// The operands of the instruction that is being read.
     pub operands: Vec<Value>,
@@ -44,11 +45,12 @@ impl<'a> Locals<'a> {
     }
 
     /// Starts a body with these arguments.
-    pub fn begin(&mut self, types: &[Type], args: &[(Name<'a>, usize)]) -> Result<()> {
-        self.body.reset(types);
+    pub fn begin(&mut self, signature: &Signature, args: &[(Name<'a>, usize)]) -> Result<()> {
+        self.body.reset(&signature.params);
+        self.is_variadic = signature.variadic;
         self.names.clear();
         self.forwards.clear();
-        for (index, (&ty, &(name, offset))) in types.iter().zip(args).enumerate() {
+        for (index, (&ty, &(name, offset))) in signature.params.iter().zip(args).enumerate() {
             self.define(name, offset, Value::Arg(index as u32), ty)?;
         }
         Ok(())

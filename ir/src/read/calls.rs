@@ -74,7 +74,9 @@ impl<'a> Parser<'a, '_> {
 
         let args_start = self.at;
         let forwards_varargs = self.parameter_list(Self::argument)?;
-        require!(!forwards_varargs || tail == Some(Tail::Must), args_start, "only a 'musttail' call can pass '...'");
+        let must_forward = tail == Some(Tail::Must) && self.scratch.locals.is_variadic;
+        let rule = "'...' ends the arguments of each 'musttail' call in a variadic function, and of no other call";
+        require!(forwards_varargs == must_forward, args_start, "{rule}");
         let (ty, ret) = self.call_type(written, type_start, args_start)?;
         let function_attrs = self.function_attrs()?;
         let attrs = self.intern_attr_list(function_attrs, ret_attrs);
@@ -82,8 +84,8 @@ impl<'a> Parser<'a, '_> {
 
         let callee = match callee {
             Callee::Value(value) => value,
-            Callee::Undeclared(name) => match self.scope.intrinsics.get(&(name, ty)) {
-                Some(&func) => func.into(),
+            Callee::Undeclared(name) => match self.scope.undeclared.get(name, ty) {
+                Some(func) => func.into(),
                 None => {
                     self.scratch.missing.intrinsics.push((name, ty, callee_start));
                     Value::NULL

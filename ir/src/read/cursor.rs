@@ -32,6 +32,17 @@ fn is(class: u8, byte: u8) -> bool {
     CLASSES[byte as usize] & class != 0
 }
 
+/// `is(NAME, byte)` with no table and no branch, so that it compiles to vector code.
+#[inline(always)]
+fn is_name_byte(byte: u8) -> bool {
+    let within = |byte: u8, first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
+    within(byte | 0x20, b'a', b'z')
+        | within(byte, b'0', b'9')
+        | within(byte, b'-', b'.')
+        | (byte == b'_')
+        | (byte == b'$')
+}
+
 /// What follows a sigil such as `%` or `@`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Name<'a> {
@@ -181,6 +192,15 @@ impl<'a> Cursor<'a> {
         at
     }
 
+    /// Like `end_of(NAME, at)`. Mangled names run to hundreds of bytes, so this tests many at once.
+    #[inline]
+    fn end_of_long_name(&self, at: usize) -> usize {
+        const STRIDE: usize = 16;
+        let is_in_name = |chunk: &&[u8; STRIDE]| chunk.iter().fold(true, |all, &byte| all & is_name_byte(byte));
+        let chunks = self.text[at..].as_chunks().0.iter().take_while(is_in_name).count();
+        self.end_of(NAME, at + chunks * STRIDE)
+    }
+
     /// The next keyword, which is not taken. It is empty if something else is next.
     #[inline(always)]
     pub fn word(&self) -> &'a [u8] {
@@ -258,7 +278,7 @@ impl<'a> Cursor<'a> {
         if self.byte(start) == b'"' {
             return self.quoted_name(start);
         }
-        let end = self.end_of(NAME, start);
+        let end = self.end_of_long_name(start);
         require!(end > start, self.at, "expected a name after '{}'", self.peek() as char);
         self.move_to(end);
         Ok(Name::Text(&self.text[start..end]))

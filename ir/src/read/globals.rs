@@ -26,7 +26,7 @@ pub(super) struct Head<'a> {
     resume: usize,
     /// Whether a body or an initializer follows.
     is_definition: bool,
-    /// The name and offset of each argument of a function definition.
+    /// The name and offset of each argument of a function.
     args: Vec<(Name<'a>, usize)>,
 }
 
@@ -236,9 +236,7 @@ impl<'a> Parser<'a, '_> {
             parser.scratch.types.push(ty);
             parser.scratch.sets.push(attrs);
             let (offset, name) = (parser.at, if parser.peek() == b'%' { parser.name()? } else { Name::NONE });
-            if is_definition || name != Name::NONE || !args.is_empty() {
-                args.push((name, offset));
-            }
+            args.push((name, offset));
             Ok(())
         })?;
         header.value_type = self.intern_signature(ret, base, variadic);
@@ -278,7 +276,8 @@ impl<'a> Parser<'a, '_> {
             self.comdat_use(header, head)?;
         }
         if self.eat_word("align") {
-            header.align = Some(self.alignment()?);
+            // One among the attributes wins.
+            header.align.get_or_insert(self.alignment()?);
         }
         if self.eat_word("gc") {
             function.gc = self.symbol()?;
@@ -290,7 +289,7 @@ impl<'a> Parser<'a, '_> {
             }
         }
         // The argument names of a declaration are only checked.
-        self.scratch.locals.begin(&self.module.signature(header.value_type).params, &head.args)?;
+        self.scratch.locals.begin(self.module.signature(header.value_type), &head.args)?;
         if head.is_definition {
             header.attachments = self.attachments()?;
             function.body = Some(self.body()?);

@@ -38,7 +38,9 @@ impl Parser<'_, '_> {
     /// Takes any of the `allowed` flags, in any order.
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
         let mut flags = NO_FLAGS;
-        while self.byte(self.at + 1).is_ascii_lowercase()
+        // No flag starts as a pointer or an integer type does.
+        while self.peek() != b'p'
+            && self.byte(self.at + 1).is_ascii_lowercase()
             && let Some(flag) = self.eat_keyword(|word| flag(word).filter(|&flag| allowed.contains(flag)))
         {
             flags |= flag;

@@ -11,14 +11,15 @@ impl Parser<'_, '_> {
         if self.eat_word(word) { flag } else { Flags::empty() }
     }
 
-    /// Takes `, align N`.
+    /// Takes `, align N`. Of several, the last counts.
     #[inline]
     fn trailing_align(&mut self) -> Result<Option<Align>> {
-        if !self.eat_operand_comma() {
-            return Ok(None);
+        let mut align = None;
+        while self.eat_operand_comma() {
+            self.expect_word("align")?;
+            align = Some(self.alignment()?);
         }
-        self.expect_word("align")?;
-        self.alignment().map(Some)
+        Ok(align)
     }
 
     fn ordering(&mut self) -> Result<Ordering> {

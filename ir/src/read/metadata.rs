@@ -15,7 +15,8 @@ use crate::{Type, Value};
 impl Parser<'_, '_> {
     /// Takes `!N = node`.
     pub(super) fn node_definition(&mut self, nodes: &mut NodeBuffer) -> Result<()> {
-        self.name()?;
+        self.expect(b'!')?;
+        self.number::<u32>()?;
         self.expect(b'=')?;
         let distinct = self.eat_word("distinct");
         self.node_literal(distinct, |node| nodes.push(node))
@@ -27,7 +28,9 @@ impl Parser<'_, '_> {
         self.expect(b'=')?;
         self.expect(b'!')?;
         self.list(b'{', b'}', |parser| {
-            if !parser.at_node_number() && !parser.rest().starts_with(b"!DIExpression") {
+            let mut ahead = parser.cursor;
+            let is_numbered = ahead.eat(b'!') && ahead.peek().is_ascii_digit();
+            if !is_numbered && !parser.rest().starts_with(b"!DIExpression") {
                 return Err(parser.expected("a numbered node such as '!0'"));
             }
             parser.node().map(|md| nodes.push(md))

@@ -23,6 +23,7 @@ mod scan;
 mod steps;
 mod table;
 mod types;
+mod undeclared;
 
 use cursor::Source;
 pub use fault::ReadError;
@@ -52,9 +53,7 @@ pub fn read(text: &[u8]) -> Result<Module, ReadError> {
         return Err(ReadError::new(text, 0, cause));
     }
     let source = Source::new(text);
-    let mut module = parse(&source).map_err(|fault| ReadError::new(text, fault.offset, fault.message))?.into_module();
-    crate::upgrade::upgrade(&mut module);
-    Ok(module)
+    parse(&source).and_then(Reader::finish).map_err(|fault| ReadError::new(text, fault.offset, fault.message))
 }
 
 /// The offset at which `place` is written in the text that its module was read from.

@@ -5,12 +5,14 @@ use std::ops::{Deref, DerefMut};
 
 use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::body::Locals;
 use super::constants::IntCache;
 use super::cursor::Cursor;
 use super::fault::{Fault, Result, fault, require};
 use super::table::Table;
+use super::undeclared::Undeclared;
 use crate::metadata::{Md, MdOperand};
 use crate::{AttrList, AttrSet, Comdat, Func, Global, Module, Symbol, Type, TypeError, Value};
 
@@ -28,8 +30,7 @@ pub(super) struct Scope<'a> {
     pub globals: Table<'a, (Global, Type)>,
     /// The local names of each function that a `blockaddress` points into.
     pub locals: FxHashMap<Func, Table<'a, (Value, Type)>>,
-    /// The intrinsics that are declared only by being called.
-    pub intrinsics: FxHashMap<(&'a [u8], Type), Func>,
+    pub undeclared: Undeclared<'a>,
 }
 
 /// What a parser had to put a placeholder for.
@@ -43,8 +44,8 @@ pub(super) struct Missing<'a> {
     pub intrinsics: Vec<(&'a [u8], Type, usize)>,
 }
 
-/// Remembers what was made of a list, which it copies only the first time.
-pub(super) struct ListCache<T, V>(FxHashMap<Box<[T]>, V>);
+/// Remembers what was made of a list, which it copies only the first time. Short ones lie in the table itself.
+pub(super) struct ListCache<T, V>(FxHashMap<SmallVec<[T; 6]>, V>);
 
 impl<T, V> Default for ListCache<T, V> {
     fn default() -> Self {

@@ -126,6 +126,10 @@ pub(super) fn by_tokens<'a>(source: &'a Source<'a>) -> Result<Items> {
                 let mut ahead = cursor;
                 ahead.eat(b'=') && ahead.at_word("type")
             }
+            b"!" => {
+                let mut ahead = cursor;
+                ahead.peek().is_ascii_digit() && ahead.token().is_ok() && ahead.peek() == b'='
+            }
             [b'@' | b'$' | b'!' | b'^', ..] => cursor.peek() == b'=',
             _ => false,
         };

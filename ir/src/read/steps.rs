@@ -13,8 +13,10 @@ use super::globals::{Definition, Head};
 use super::parser::{Missing, Parser, Scope, Scratch};
 use super::scan::{Item, Items, Kind};
 use super::types::check_structs;
+use super::undeclared::Undeclared;
 use crate::metadata::{Md, NamedMetadata, NodeBuffer};
-use crate::{EntityRef, Func, Function, Global, Header, Module, Place};
+use crate::upgrade::upgrade;
+use crate::{DataLayout, EntityRef, Func, Global, Module, Place};
 
 /// About how many bytes of text one task parses.
 const BATCH_BYTES: usize = 48 << 10;
@@ -39,7 +41,7 @@ pub(super) struct Reader<'a> {
     scope: Scope<'a>,
     /// For each item of [`Kind::Global`].
     heads: Vec<(Global, Head<'a>)>,
-    idle: Mutex<Vec<Box<Scratch<'a>>>>,
+    idle: Mutex<Vec<Scratch<'a>>>,
 }
 
 impl<'a> Reader<'a> {
@@ -48,7 +50,7 @@ impl<'a> Reader<'a> {
         let (module, scope, heads, idle) = Default::default();
         let mut reader = Self { source, items, module, scope, heads, idle };
         reader.read_directives()?;
-        let mut scratch = Box::<Scratch<'a>>::default();
+        let mut scratch = Scratch::default();
         reader.read_types(&mut scratch)?;
         reader.read_attr_groups(&mut scratch)?;
         reader.idle = Mutex::new(vec![scratch]);
@@ -59,8 +61,11 @@ impl<'a> Reader<'a> {
         Ok(reader)
     }
 
-    pub fn into_module(self) -> Module {
-        self.module
+    /// Gives old forms their meaning of today.
+    pub fn finish(self) -> Result<Module> {
+        let mut module = self.module;
+        upgrade(&mut module);
+        self.scope.undeclared.check(&module).map(|()| module)
     }
 
     fn parse<T>(
@@ -118,8 +123,12 @@ impl<'a> Reader<'a> {
     }
 
     fn read_directives(&mut self) -> Result<()> {
+        let mut has_layout = false;
         for item in self.items.of(Kind::Directive) {
-            directive(&mut Cursor::new(self.source, item.clone()), &mut self.module)?;
+            has_layout |= directive(&mut Cursor::new(self.source, item.clone()), &mut self.module)?;
+        }
+        if !has_layout {
+            self.module.data_layout = DataLayout::implied_by(&self.module.triple);
         }
         Ok(())
     }
@@ -165,6 +174,7 @@ impl<'a> Reader<'a> {
     }
 
     fn number_nodes(&mut self) -> Result<()> {
+        self.scope.nodes.reserve_numbers(self.items.of(Kind::Node).len());
         for (index, item) in self.items.of(Kind::Node).iter().enumerate() {
             let mut cursor = Cursor::new(self.source, item.start + 1..item.end);
             require!(cursor.peek().is_ascii_digit(), item.start, "expected a number or a name after '!'");
@@ -179,6 +189,11 @@ impl<'a> Reader<'a> {
         self.heads.reserve_exact(count);
         self.scope.globals.reserve_names(count);
         self.module.names.reserve(count);
+        let is_function = |item: &&Item| self.source.text[item.start] != b'@';
+        let functions = self.items.of(Kind::Global).iter().filter(is_function).count();
+        // Some room is left, since a single new declaration would otherwise move them all.
+        self.module.functions.reserve_exact(functions + functions / 16);
+        self.module.variables.reserve_exact(count - functions);
         for (head, definition) in heads {
             let global = match definition {
                 Definition::Function(function) => Global::Func(self.module.add_function(*function)),
@@ -227,7 +242,8 @@ impl<'a> Reader<'a> {
         let again: Vec<usize> = (0..batches.len()).filter(|&index| is_incomplete(&parsed[index].missing)).collect();
         if !again.is_empty() {
             self.find_labels(parsed.iter().flat_map(|parsed| &parsed.missing.labels_of).copied().collect())?;
-            self.declare_intrinsics(parsed.iter().flat_map(|parsed| &parsed.missing.intrinsics).copied().collect())?;
+            let calls = parsed.iter().flat_map(|parsed| &parsed.missing.intrinsics).copied().collect();
+            self.scope.undeclared = Undeclared::declare(&mut self.module, calls);
             for (&index, redone) in again.iter().zip(in_parallel(&again, |&index| self.parse_batch(&batches[index]))?) {
                 parsed[index] = redone;
             }
@@ -251,20 +267,6 @@ impl<'a> Reader<'a> {
             Ok((func, names))
         })?;
         self.scope.locals.extend(locals);
-        Ok(())
-    }
-
-    /// Declares one function for each name and signature. Upgrading gives them their proper names.
-    fn declare_intrinsics(&mut self, mut calls: Vec<(&'a [u8], crate::Type, usize)>) -> Result<()> {
-        // This is the order in which LLVM declares them.
-        calls.sort_unstable_by_key(|&(name, _, offset)| (name, std::cmp::Reverse(offset)));
-        let address_type = self.module.ptr_type(self.module.data_layout.program_address_space());
-        for (name, ty, _) in calls {
-            self.scope.intrinsics.entry((name, ty)).or_insert_with(|| {
-                let header = Header { address_type, ..Header::new(self.module.symbol(name), ty) };
-                self.module.add_function(Function::new(header))
-            });
-        }
         Ok(())
     }
 
@@ -297,7 +299,10 @@ impl<'a> Reader<'a> {
     pub fn offset_of(&self, place: Place) -> Option<usize> {
         let position = |global| self.heads.iter().position(|&(other, _)| other == global);
         match place {
-            Place::Global(global) => Some(self.items.of(Kind::Global)[position(global)?].start),
+            Place::Global(global) => match position(global) {
+                Some(index) => Some(self.items.of(Kind::Global)[index].start),
+                None => self.scope.undeclared.first_call(global),
+            },
             Place::Inst(func, inst) => {
                 let (index, mut scratch) = (position(func.into())?, Scratch::default());
                 scratch.locals.offsets = Some(Vec::new());

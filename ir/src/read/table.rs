@@ -45,6 +45,10 @@ impl<'a, T: Copy> Table<'a, T> {
         self.named.reserve(count);
     }
 
+    pub fn reserve_numbers(&mut self, count: usize) {
+        self.dense.reserve_exact(count);
+    }
+
     /// Defines `name`, which is written at `offset` after `sigil`.
     #[inline]
     pub fn define(&mut self, sigil: char, name: Name<'a>, offset: usize, value: T) -> Result<()> {

@@ -90,7 +90,7 @@ impl Parser<'_, '_> {
         loop {
             if self.peek() == b'(' {
                 ty = self.nested(|parser| parser.signature(ty, start))?;
-            } else if self.peek() == b'*' || self.at_word("addrspace") {
+            } else if self.peek() == b'*' || self.at_address_space() {
                 require!(self.has_address(ty), start, "there is no pointer to '{}': write 'ptr'", self.show(ty));
                 let space = self.address_space()?.unwrap_or(0);
                 self.expect(b'*')?;
@@ -110,6 +110,12 @@ impl Parser<'_, '_> {
     #[inline]
     pub(super) fn is_function_type(&self, ty: Type) -> bool {
         matches!(self.module[ty], TypeKind::Function(_))
+    }
+
+    /// Whether `addrspace(` is next. After `ret void`, that word may as well start a label.
+    fn at_address_space(&self) -> bool {
+        let mut ahead = self.cursor;
+        ahead.eat_word("addrspace") && ahead.peek() == b'('
     }
 
     /// Takes `addrspace(N)`.
