@@ -1,5 +1,12 @@
-//! Tests of the local analyses.
+//! Tests of layouts, typing, the local analyses, and making and editing code.
 
-#[path = "../support/mod.rs"]
+mod builder;
+mod data_layout;
+mod edges;
+mod edit;
+mod flow;
+mod fold;
+mod range;
 mod support;
 mod termination;
+mod typing;

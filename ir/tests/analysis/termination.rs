@@ -1,10 +1,16 @@
 //! Which loops are sure to end.
 
+use proptest::option;
+use proptest::prelude::any;
+use proptest::sample::select;
 use surmise_ir::analysis::{Cfg, Dominators, all_cycles_bounded};
+use surmise_ir::{IntPredicate, Op, Type};
 
-use crate::support::{body, module};
+use crate::edges::spelled;
+use crate::range::{compute, operations};
+use crate::support::{body, for_random, module};
 
-const PARAMS: &str = "i8 %n, i8 %m, i32 %wide, i64 %len, ptr %p, ptr %q, i1 %c";
+const PARAMS: &str = "i8 %n, i8 %m, i8 %s, i32 %wide, i64 %len, ptr %p, ptr %q, i1 %c";
 
 fn ends(blocks: &str) -> bool {
     let module = module(&format!("define void @f({PARAMS}) {{ entry: {blocks} exit: ret void }}"));
@@ -205,4 +211,31 @@ fn odd_cycles_are_not_bounded() {
     assert!(ends("br label %exit  dead: br label %dead"));
     assert!(!ends("br label %spin  spin: br label %spin"));
     assert!(!ends("br i1 %c, label %a, label %b  a: br i1 %c, label %b, label %exit  b: br label %a"));
+}
+
+#[test]
+fn a_loop_that_is_called_bounded_ends_when_it_is_run() {
+    const NUMBERS: &[u128] = &[0, 1, 2, 3, 4, 6, 126, 127, 128, 129, 252, 254, 255];
+    let pool = module("");
+    // A missing number is an argument.
+    let numbers = [(); 3].map(|()| option::weighted(0.7, select(NUMBERS)));
+    for_random(3000, (select(operations()), select(IntPredicate::ALL), any::<bool>(), numbers), |input| {
+        let ((op, flags), test, tests_next, [start, step, bound]) = input;
+        let text = |number: Option<u128>, name: &str| number.map_or(name.to_owned(), |number| number.to_string());
+        let next = format!("{op} {} i8 %i, {}", spelled(flags), text(step, "%m"));
+        let stay = format!("{test} i8 {}, {}", if tests_next { "%next" } else { "%i" }, text(bound, "%n"));
+        if !counts(&format!("i8 {}", text(start, "%s")), &next, &stay) {
+            return;
+        }
+        let choices = |number: Option<u128>| number.map_or(NUMBERS.to_vec(), |number| vec![number]);
+        for step in choices(step) {
+            let advance = |&i: &u128| compute(&pool, Op::Binary(op), flags, (Type::I8, Type::I8), &[i, step]);
+            for start in choices(start) {
+                let tested: Vec<_> =
+                    std::iter::successors(Some(start), advance).skip(tests_next.into()).take(257).collect();
+                let stays = |&bound: &u128| tested.len() == 257 && tested.iter().all(|&i| test.holds(8, i, bound));
+                assert!(!choices(bound).iter().any(stays), "from {start} by {step}");
+            }
+        }
+    });
 }
