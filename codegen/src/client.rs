@@ -139,8 +139,11 @@ impl Worker {
     }
 }
 
-/// The last signal and its payload, if they came; and whether the worker was in the middle of reading bitcode.
-fn read_reply(mut stdout: impl Read) -> io::Result<(Option<(Signal, Vec<u8>)>, bool)> {
+/// The last signal and its payload.
+type Reply = (Signal, Vec<u8>);
+
+/// The reply, if one came; and whether the worker was in the middle of reading bitcode.
+fn read_reply(mut stdout: impl Read) -> io::Result<(Option<Reply>, bool)> {
     let mut in_bitcode = false;
     loop {
         let mut bytes = Vec::new();

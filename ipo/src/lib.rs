@@ -35,6 +35,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod check_facts;
 mod grammar;
 mod pass;
 mod pipeline;
@@ -42,6 +43,7 @@ mod registry;
 mod stats;
 mod verify;
 
+pub use check_facts::CheckFacts;
 pub use grammar::PipelineError;
 pub use pass::{Context, Pass, PassError};
 pub use pipeline::Pipeline;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Pass, Verify};
+use crate::{CheckFacts, Pass, Verify};
 
 /// The passes that pipeline text may name.
 #[derive(Clone)]
@@ -20,6 +20,7 @@ impl Registry {
     /// A registry with all of this crate's passes.
     pub fn builtin() -> Self {
         let mut registry = Self::empty();
+        registry.register(CheckFacts);
         registry.register(Verify);
         registry
     }

@@ -1,6 +1,9 @@
 //! The command, run as a user runs it. These tests need only cargo, whose toolchain has libLLVM, and `cc`.
 
 mod bitcode;
+#[path = "../common/cases.rs"]
+mod cases;
+mod check_facts;
 mod compile;
 mod errors;
 mod folder;

@@ -1,6 +1,9 @@
 //! Tests against Debian's LLVM 22 tools: `cargo test --features llvm-tests --test llvm`. A missing tool fails them.
 
 mod bridge;
+#[path = "../common/cases.rs"]
+mod cases;
+mod check_facts;
 mod fold;
 mod intrinsics;
 mod reader;
