@@ -21,6 +21,7 @@ mod op;
 mod opcode;
 mod place;
 mod pool;
+mod prefetch;
 mod read;
 mod types;
 mod typing;

@@ -5,6 +5,7 @@ use std::iter::successors;
 use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
+use crate::prefetch::prefetch;
 use crate::{Block, Body, Inst};
 
 #[derive(Clone, Debug, Default)]
@@ -31,6 +32,11 @@ struct BlockLinks {
 }
 
 impl Layout {
+    pub(super) fn prefetch(&self) {
+        prefetch(self.blocks.as_values_slice(), |links| links.first);
+        prefetch(self.insts.as_values_slice(), |links| links.next);
+    }
+
     pub(super) fn clear(&mut self) {
         self.insts.clear();
         self.blocks.clear();

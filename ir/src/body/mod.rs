@@ -12,6 +12,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 pub use view::CallSite;
 
 use crate::metadata::BodyMetadata;
+use crate::prefetch::prefetch;
 use crate::{Flags, Op, Type, Value, entity};
 
 entity! {
@@ -92,6 +93,26 @@ impl Body {
         names.text.clear();
         [&mut names.args, &mut names.insts, &mut names.blocks].into_iter().for_each(Vec::clear);
         metadata.clear();
+    }
+
+    /// Readies the cache for a walk over the instructions and their metadata.
+    pub(crate) fn prefetch_insts(&self) {
+        self.layout.prefetch();
+        prefetch(self.insts.as_values_slice(), |inst| inst.ty);
+        self.metadata.prefetch();
+    }
+
+    /// Readies the cache for a walk over the operands.
+    pub(crate) fn prefetch_operands(&self) {
+        prefetch(&self.operands, Clone::clone);
+    }
+
+    /// Readies the cache for a walk over the names.
+    pub(crate) fn prefetch_names(&self) {
+        prefetch(&self.names.text, Clone::clone);
+        for spans in [&self.names.args, &self.names.insts, &self.names.blocks] {
+            prefetch(spans, Clone::clone);
+        }
     }
 
     /// The types of the arguments.

@@ -7,6 +7,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{ArgList, Md, MdKind, MdOperand, MetadataArg};
+use crate::prefetch::prefetch;
 use crate::{Inst, Value, entity, keywords};
 
 keywords! {
@@ -96,6 +97,11 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T: Copy> Lists<T> {
+    fn prefetch(&self) {
+        prefetch(self.last.values().as_slice(), Clone::clone);
+        prefetch(self.links.as_values_slice(), |link| link.1);
+    }
+
     fn clear(&mut self) {
         self.last.clear();
         self.links.clear();
@@ -163,6 +169,12 @@ impl BodyMetadata {
         records.clear();
         args.clear();
         arg_lists.clear();
+    }
+
+    pub(crate) fn prefetch(&self) {
+        prefetch(self.locations.values().as_slice(), Clone::clone);
+        self.attachments.prefetch();
+        self.records.prefetch();
     }
 
     /// Whether the body has never had any metadata.

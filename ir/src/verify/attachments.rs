@@ -1,7 +1,7 @@
 //! The attachments whose meaning LLVM fixes.
 
 use super::body::BodyVerifier;
-use super::passed::Rule;
+use super::passed::{NodeRule, Rule};
 use super::{Checked, Verifier};
 use crate::metadata::{Md, MdKind, MdOperand};
 use crate::{Align, Constant, EntityRef, Global, Inst, Op, Type, Value, sign_extend};
@@ -11,6 +11,11 @@ impl<'m> Verifier<'m> {
     fn members(&self, kind: MdKind, md: Md) -> Checked<&'m [MdOperand]> {
         let name = || kind.name(self.module).escape_ascii();
         self.module.metadata.tuple(md).ok_or_else(|| format!("`!{}` must be a tuple", name()).into())
+    }
+
+    #[inline]
+    fn once(&self, rule: NodeRule, md: Md, check: impl FnOnce() -> Checked) -> Checked {
+        self.passed.once_for_node(rule, self.module.metadata.slot(md), check)
     }
 
     /// The number that an operand is, and its type.
@@ -104,7 +109,7 @@ impl<'m> Verifier<'m> {
             }
             _ => false,
         };
-        self.passed.once(Rule::Node, [list.index(), 0], || {
+        self.once(NodeRule::Scopes, list, || {
             let fits = metadata
                 .tuple(list)
                 .is_some_and(|scopes| scopes.iter().all(|scope| scope.as_node().is_some_and(is_scope)));
@@ -116,7 +121,7 @@ impl<'m> Verifier<'m> {
     fn access_groups(&self, md: Md) -> Checked {
         let metadata = &self.module.metadata;
         let is_group = |md| metadata.node(md).distinct && metadata.tuple(md) == Some(&[]);
-        self.passed.once(Rule::Node, [md.index(), 1], || {
+        self.once(NodeRule::AccessGroups, md, || {
             let is_list = || {
                 metadata
                     .tuple(md)
@@ -144,11 +149,27 @@ impl<'m> Verifier<'m> {
         Ok(())
     }
 
-    fn is_call_stack(&self, md: Md) -> bool {
-        self.module
-            .metadata
-            .tuple(md)
-            .is_some_and(|ids| !ids.is_empty() && ids.iter().all(|&id| self.number(id).is_some()))
+    fn call_stack(&self, md: Md) -> Checked {
+        self.once(NodeRule::CallStack, md, || {
+            let ids = self.module.metadata.tuple(md).unwrap_or_default();
+            let fits = !ids.is_empty() && ids.iter().all(|&id| self.number(id).is_some());
+            ensure!(fits, "a call stack is one or more integers");
+            Ok(())
+        })
+    }
+
+    fn allocation_contexts(&self, md: Md) -> Checked {
+        const SHAPE: &str = "`!memprof` takes nodes that each start with a call stack and a string";
+        let contexts = self.members(MdKind::MEMPROF, md)?;
+        ensure!(!contexts.is_empty(), "{SHAPE}");
+        contexts.iter().try_for_each(|context| match context.as_node().and_then(|md| self.module.metadata.tuple(md)) {
+            Some(&[MdOperand::Node(stack), MdOperand::String(_), ref sizes @ ..])
+                if sizes.iter().all(|size| size.as_node().is_some()) =>
+            {
+                self.call_stack(stack)
+            }
+            _ => Err(SHAPE.into()),
+        })
     }
 }
 
@@ -181,7 +202,7 @@ impl BodyVerifier<'_, '_> {
             })
         };
         let (fits, wanted) = match kind {
-            MdKind::TBAA => return verifier.access_tag(md),
+            MdKind::TBAA => return verifier.once(NodeRule::AccessTag, md, || verifier.access_tag(md)),
             MdKind::ALIAS_SCOPE | MdKind::NOALIAS => return verifier.scope_list(md),
             MdKind::ACCESS_GROUP => return verifier.access_groups(md),
             MdKind::PROF => return self.profile(inst, verifier.members(kind, md)?),
@@ -205,21 +226,8 @@ impl BodyVerifier<'_, '_> {
                     "one positive float",
                 )
             }
-            MdKind::CALLSITE => (verifier.is_call_stack(md), "one or more integers"),
-            MdKind::MEMPROF => {
-                let is_context =
-                    |block: &MdOperand| match block.as_node().and_then(|block| module.metadata.tuple(block)) {
-                        Some(&[MdOperand::Node(stack), MdOperand::String(_), ref sizes @ ..]) => {
-                            verifier.is_call_stack(stack) && sizes.iter().all(|size| size.as_node().is_some())
-                        }
-                        _ => false,
-                    };
-                let contexts = verifier.members(kind, md)?;
-                (
-                    !contexts.is_empty() && contexts.iter().all(is_context),
-                    "nodes that each start with a call stack and a string",
-                )
-            }
+            MdKind::CALLSITE => return verifier.call_stack(md),
+            MdKind::MEMPROF => return verifier.once(NodeRule::Contexts, md, || verifier.allocation_contexts(md)),
             _ => return Ok(()),
         };
         ensure!(fits, "`!{}` takes {wanted}", name());

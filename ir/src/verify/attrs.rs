@@ -58,6 +58,10 @@ impl<'m> Verifier<'m> {
     fn judge_list(&self, list: AttrList, ty: Type) -> Checked {
         let (module, list) = (self.module, &self.module[list]);
         let signature = module.signature(ty);
+        ensure!(
+            signature.variadic || list.params.len() <= signature.params.len(),
+            "there are attributes beyond the last parameter"
+        );
         if list.ret != AttrSet::EMPTY {
             self.attr_set(list.ret, AttrPlaces::RETURN, "a result")?;
             self.param_attrs(list.ret, signature.ret)?;
@@ -99,6 +103,11 @@ impl<'m> Verifier<'m> {
     pub(super) fn attr_set(&self, set: AttrSet, place: AttrPlaces, place_name: &str) -> Checked<&'m Attrs> {
         ensure!(set.index() < self.module.pool.attr_sets.len(), "a set of attributes belongs to another module");
         let attrs = &self.module[set];
+        let ids = [set.index(), place.bits().into()];
+        self.passed.once(Rule::Placed, ids, || self.judge_set(attrs, place, place_name)).map(|()| attrs)
+    }
+
+    fn judge_set(&self, attrs: &Attrs, place: AttrPlaces, place_name: &str) -> Checked {
         for attr in attrs.kinds() {
             ensure!(attr.places().intersects(place), "`{attr}` cannot stand on {place_name}");
             let form = match attrs.value(attr) {
@@ -113,7 +122,7 @@ impl<'m> Verifier<'m> {
         for &(key, value) in attrs.strings() {
             self.symbol(key).and(self.symbol(value))?;
         }
-        Ok(attrs)
+        Ok(())
     }
 
     /// Checks well-placed attributes against the well-formed type of their result, parameter or argument.

@@ -10,12 +10,22 @@ use crate::{Attr, Block, Body, EntityRef, Flags, Func, Inst, Module, Op, Place, 
 pub(super) struct Scratch {
     /// The types of the current instruction's operands.
     pub(super) types: Vec<Type>,
-    /// For each instruction, whether the pass has been there.
-    pub(super) seen: Vec<bool>,
+    /// For each instruction, what its uses need to know once the pass has been there.
+    pub(super) results: Vec<Outcome>,
     /// For each block, its part in the current block's phis.
     pub(super) tallies: Vec<Tally>,
     /// The cases of the current switch.
     pub(super) cases: Vec<usize>,
+}
+
+/// What the pass found at an instruction.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Unseen,
+    /// A result that any instruction may use where this block dominates.
+    Plain(Type, Block),
+    /// No result, or one whose uses have further rules.
+    Special,
 }
 
 pub(super) struct BodyVerifier<'v, 'm> {
@@ -44,8 +54,10 @@ impl<'v, 'm> BodyVerifier<'v, 'm> {
         scratch: &'v mut Scratch,
     ) -> Result<(), VerifyError> {
         let module = verifier.module;
-        scratch.seen.clear();
-        scratch.seen.resize(body.inst_capacity(), false);
+        body.prefetch_insts();
+        body.prefetch_operands();
+        scratch.results.clear();
+        scratch.results.resize(body.inst_capacity(), Outcome::Unseen);
         let has = |index, attr| module.func_attrs(func, Slot::Param(index)).has(attr);
         let mut args = 0..body.arg_types().len() as u32;
         let restricted_args = match module.has_attr(func, Attr::Naked) {
@@ -92,7 +104,10 @@ impl<'v, 'm> BodyVerifier<'v, 'm> {
                 if has_metadata { self.metadata_of(inst) } else { Ok(()) }
             };
             check().at(Place::Inst(self.func, inst))?;
-            self.scratch.seen[inst.index()] = true;
+            let data = &body[inst];
+            let is_special = (data.ty == Type::VOID) | (inst == last) | data.flags.contains(Flags::SWIFTERROR);
+            self.scratch.results[inst.index()] =
+                if is_special { Outcome::Special } else { Outcome::Plain(data.ty, block) };
         }
         Ok(())
     }
@@ -105,21 +120,10 @@ impl<'v, 'm> BodyVerifier<'v, 'm> {
         self.scratch.types.clear();
         for (index, &operand) in body.operands(inst).iter().enumerate() {
             let ty = match operand {
-                Value::Inst(def) => {
-                    ensure!(body.has_inst(def), "an operand is an instruction that is not in the function");
-                    // The types of instructions that the pass has been to are well formed.
-                    if !self.scratch.seen[def.index()] {
-                        self.verifier.ty(body[def].ty)?;
-                    }
-                    ensure!(body[def].ty != Type::VOID, "an operand is an instruction that has no result");
-                    if !matches!(op, Op::Phi) {
-                        self.available(def)?;
-                    }
-                    if body[def].flags.contains(Flags::SWIFTERROR) {
-                        self.swifterror_use(inst, index)?;
-                    }
-                    body[def].ty
-                }
+                Value::Inst(def) => match self.scratch.results.get(def.index()) {
+                    Some(&Outcome::Plain(ty, home)) if home == self.block || self.is_dominated_by(home) => ty,
+                    _ => self.result(def, inst, index)?,
+                },
                 Value::Arg(position) => {
                     if self.restricted_args.contains(&position) {
                         ensure!(
@@ -152,6 +156,21 @@ impl<'v, 'm> BodyVerifier<'v, 'm> {
             self.scratch.types.push(ty);
         }
         Ok(())
+    }
+
+    /// The type of `def`, if it can be the operand of `user` at `index`.
+    fn result(&self, def: Inst, user: Inst, index: usize) -> Checked<Type> {
+        let body = self.body;
+        ensure!(body.has_inst(def), "an operand is an instruction that is not in the function");
+        self.verifier.ty(body[def].ty)?;
+        ensure!(body[def].ty != Type::VOID, "an operand is an instruction that has no result");
+        if !matches!(body[user].op, Op::Phi) {
+            self.available(def)?;
+        }
+        if body[def].flags.contains(Flags::SWIFTERROR) {
+            self.swifterror_use(user, index)?;
+        }
+        Ok(body[def].ty)
     }
 
     #[cold]

@@ -92,7 +92,10 @@ impl<'m> BodyVerifier<'_, 'm> {
         );
         ensure!(types[..fixed] == *signature.params, "an argument does not have the type of its parameter");
         ensure!(!is_entry_point(call.conv), "a kernel or shader cannot be called");
-        ensure!(module[call.attrs].params.len() <= given, "there are attributes beyond the last argument");
+        ensure!(
+            !signature.variadic || module[call.attrs].params.len() <= given,
+            "there are attributes beyond the last argument"
+        );
         if given > fixed {
             self.variadic_args(&site, signature)?;
         }

@@ -2,7 +2,7 @@
 
 use super::types::Traits;
 use super::{Checked, Verifier, fault};
-use crate::{BinaryOp, CastOp, Const, ConstExpr, Constant, Global, Op, Type, TypeKind, Value};
+use crate::{BinaryOp, CastOp, Const, ConstExpr, Constant, EntityRef, Global, Op, Type, TypeKind, Value};
 
 /// The verdict on one constant. The pool also holds ones that nothing uses, so only a use reports it.
 #[derive(Clone, Copy)]
@@ -63,6 +63,16 @@ impl Verifier<'_> {
     /// The type of a global's address, if it is part of the module.
     #[inline]
     pub(super) fn global(&self, global: Global) -> Checked<Type> {
+        let known = match global {
+            Global::Func(func) => self.func_addresses.get(func.index()),
+            Global::Var(var) => self.var_addresses.get(var.index()),
+            Global::Alias(_) => None,
+        };
+        known.copied().flatten().map_or_else(|| self.look_up_global(global), Ok)
+    }
+
+    #[cold]
+    fn look_up_global(&self, global: Global) -> Checked<Type> {
         ensure!(self.has_global(global), "a global belongs to another module");
         let header = &self.module[global];
         ensure!(!header.removed, "`{}` was removed but is still in use", self.name(global));

@@ -25,7 +25,8 @@ const LOCAL_SCOPES: &[NodeKind] = &[NodeKind::Subprogram, NodeKind::LexicalBlock
 fn allowed_kinds(kind: NodeKind, field: Field) -> Option<&'static [NodeKind]> {
     use NodeKind::*;
     Some(match (kind, field) {
-        (_, Field::File) => &[File],
+        (DerivedType | CompositeType | Subprogram | CompileUnit | MacroFile, Field::File)
+        | (GlobalVariable | LocalVariable | Label, Field::File) => &[File],
         (DerivedType | CompositeType, Field::BaseType) | (GlobalVariable | LocalVariable, Field::Type) => TYPES,
         (Subprogram, Field::Type) => &[SubroutineType],
         (Subrange | GenericSubrange, _) => BOUNDS,

@@ -5,7 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::Checked;
-use super::body::BodyVerifier;
+use super::body::{BodyVerifier, Outcome};
 use crate::analysis::{Cfg, Dominators};
 use crate::{Block, Body, Constant, EntityRef, Inst, Op, Type, Value};
 
@@ -40,8 +40,13 @@ impl Flow {
         let home = body.block_of(def);
         match body[def].op {
             Op::Invoke(_) => self.follows_return(body, def, block),
-            _ => home == block || home == body.entry() || self.dominators(body).dominates(home, block),
+            _ => self.dominates(body, home, block),
         }
+    }
+
+    #[inline]
+    fn dominates(&self, body: &Body, above: Block, below: Block) -> bool {
+        above == below || above == body.entry() || self.dominators(body).dominates(above, below)
     }
 
     /// Whether every path to `block` takes the edge on which `invoke` returns.
@@ -68,6 +73,19 @@ fn normal_target(body: &Body, invoke: Inst) -> Option<Block> {
 #[inline]
 fn targets(body: &Body, inst: Inst) -> Checked {
     let operands = body.operands(inst);
+    let target = |block| {
+        ensure!(body.has_block(block), "an operand is a block that is not in the function");
+        ensure!(block != body.entry(), "no edge can lead to the entry block");
+        Ok(())
+    };
+    // Most terminators are branches, which need no loop.
+    match (&body[inst].op, operands) {
+        (Op::Br, &[Value::Block(next)]) => return target(next),
+        (Op::CondBr, &[Value::Inst(_), Value::Block(then), Value::Block(otherwise)]) => {
+            return target(then).and_then(|()| target(otherwise));
+        }
+        _ => {}
+    }
     let count = operands.len();
     let labels_from =
         |first: usize| operands.iter().enumerate().all(|(at, operand)| operand.as_block().is_some() == (at >= first));
@@ -92,11 +110,7 @@ fn targets(body: &Body, inst: Inst) -> Checked {
         _ => (false, 0),
     };
     ensure!(fits, "a `{}` cannot have these operands", body[inst].op.keyword());
-    for target in operands[first_target..].iter().filter_map(|operand| operand.as_block()) {
-        ensure!(body.has_block(target), "an operand is a block that is not in the function");
-        ensure!(target != body.entry(), "no edge can lead to the entry block");
-    }
-    Ok(())
+    operands[first_target..].iter().filter_map(|operand| operand.as_block()).try_for_each(target)
 }
 
 /// How one block takes part in the phis of another.
@@ -109,12 +123,17 @@ pub(super) struct Tally {
 }
 
 impl BodyVerifier<'_, '_> {
+    #[inline]
+    pub(super) fn is_dominated_by(&self, above: Block) -> bool {
+        self.flow.as_ref().is_some_and(|flow| flow.dominates(self.body, above, self.block))
+    }
+
     /// Checks that the result of `def` exists at the current instruction, which is not a phi.
     #[inline]
     pub(super) fn available(&self, def: Inst) -> Checked {
         let (body, Some(flow)) = (self.body, &self.flow) else { return Ok(()) };
         let is_available = if body.block_of(def) == self.block {
-            self.scratch.seen[def.index()] || !flow.cfg(body).is_reachable(self.block)
+            self.scratch.results[def.index()] != Outcome::Unseen || !flow.cfg(body).is_reachable(self.block)
         } else {
             flow.reaches(body, def, self.block)
         };

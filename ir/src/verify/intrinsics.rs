@@ -74,7 +74,7 @@ impl BodyVerifier<'_, '_> {
             }
             Assume => return self.assumptions(site),
             VaStart => ensure!(module.signature_of(self.func).variadic, "`llvm.va_start` needs a variadic function"),
-            Bswap => ensure!(self.lane_bits(result) % 16 == 0, "`llvm.bswap` needs an even number of bytes"),
+            Bswap => ensure!(self.lane_bits(result).is_multiple_of(16), "`llvm.bswap` needs an even number of bytes"),
             Scmp | Ucmp => {
                 ensure!(
                     self.lane_bits(result) >= 2 && module.lanes(result) == module.lanes(types[0]),
@@ -272,7 +272,7 @@ impl BodyVerifier<'_, '_> {
             _ if name.starts_with("vector.reduce.") => (module.is_int_like(result), "takes integers"),
             "vp.trunc" | "vp.zext" | "vp.sext" | "vp.fptrunc" | "vp.fpext" | "vp.fptoui" | "vp.fptosi"
             | "vp.uitofp" | "vp.sitofp" | "vp.ptrtoint" | "vp.inttoptr" => {
-                let cast = crate::CastOp::from_keyword(name["vp.".len()..].as_bytes());
+                let cast = crate::CastOp::from_keyword(&name.as_bytes()["vp.".len()..]);
                 (
                     cast.is_some_and(|cast| module.check_cast(cast, types[0], result).is_ok()),
                     "must convert as its instruction does",

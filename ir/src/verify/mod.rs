@@ -36,7 +36,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use crate::{EntityRef, Func, Global, Module, Place, Symbol};
+use crate::{EntityRef, Func, Global, Header, Module, Place, Symbol, Type};
 
 /// The first rule that a module breaks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -106,6 +106,9 @@ struct Verifier<'m> {
     module: &'m Module,
     types: Vec<types::TypeFacts>,
     constants: Vec<constants::ConstFacts>,
+    /// The address type of each function and variable that was not removed. A header is too large to visit at each use.
+    func_addresses: Vec<Option<Type>>,
+    var_addresses: Vec<Option<Type>>,
     /// For each function, what it is if its name starts with `llvm.`.
     intrinsics: Vec<Option<Box<intrinsics::Declared>>>,
     /// For each attribute list, whether a call that has it needs more than the usual checks.
@@ -119,8 +122,11 @@ struct Verifier<'m> {
 impl<'m> Verifier<'m> {
     /// Makes the tables, and checks the ids that one part of the module follows into another.
     fn new(module: &'m Module) -> Result<Self, VerifyError> {
+        let address = |header: &Header| (!header.removed).then_some(header.address_type);
         let mut verifier = Self {
             module,
+            func_addresses: module.functions.values().map(|function| address(&function.header)).collect(),
+            var_addresses: module.variables.values().map(|variable| address(&variable.header)).collect(),
             types: types::judge_all(module),
             constants: Vec::new(),
             intrinsics: Vec::new(),

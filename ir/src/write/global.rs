@@ -190,6 +190,9 @@ impl<'a> Printer<'a> {
         let (header, attrs, signature) = (&function.header, &module[function.attrs], module.signature_of(func));
         (self.body, self.variadic) = (function.body.as_ref(), signature.variadic);
         if let Some(body) = self.body {
+            body.prefetch_insts();
+            body.prefetch_names();
+            body.prefetch_operands();
             self.locals.to_mut().fill(body);
             self.str("define");
         } else {

@@ -2,7 +2,8 @@
 
 use super::printer::Printer;
 use crate::{
-    Align, AttrSet, Bundles, CallConv, Flags, Indices, Inst, Op, Ordering, Symbol, Tail, Type, TypeKind, Value,
+    Align, AttrSet, Bundles, CallConv, EntityRef, Flags, Indices, Inst, Op, Ordering, Symbol, Tail, Type, TypeKind,
+    Value,
 };
 
 /// Starts the next line of an instruction that has several.
@@ -283,7 +284,11 @@ impl Printer<'_> {
         let (attrs, signature) = (&module[site.call.attrs], module.signature(site.call.ty));
         self.call_conv(site.call.conv);
         self.attr_set(attrs.ret);
-        self.program_space(self.type_of(site.callee));
+        let space = |printer: &mut Self| printer.program_space(printer.type_of(site.callee));
+        match site.callee.as_func() {
+            Some(func) => self.cached(|caches| &mut caches.callee_spaces, func.index(), space),
+            None => space(self),
+        }
         self.type_then(if signature.variadic { site.call.ty } else { signature.ret }, &[]);
         self.str(" ");
         self.value(site.callee);

@@ -156,6 +156,7 @@ impl<'a> Survey<'a> {
 
     fn body(&mut self, body: &Body) {
         let (metadata, has_metadata) = (&body.metadata, !body.metadata.is_empty());
+        body.prefetch_insts();
         for inst in body.insts() {
             if let Some(call) = body[inst].op.call()
                 && self.seen_lists.insert(call.attrs)

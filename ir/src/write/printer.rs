@@ -30,6 +30,9 @@ pub(super) struct Caches {
     pub(super) constants: Cache,
     pub(super) typed_constants: Cache,
     pub(super) functions: Cache,
+    pub(super) variables: Cache,
+    /// The ` addrspace(N)` of a call to each function.
+    pub(super) callee_spaces: Cache,
     pub(super) attr_sets: Cache,
     /// What each attribute list says of its function.
     pub(super) groups: Cache,
@@ -58,6 +61,8 @@ impl<'a> Printer<'a> {
             constants: Cache::new(module.constant_count()),
             typed_constants: Cache::new(module.constant_count()),
             functions: Cache::new(module.functions.len()),
+            variables: Cache::new(module.variables.len()),
+            callee_spaces: Cache::new(module.functions.len()),
             attr_sets: Cache::new(module.attr_sets.len()),
             groups: Cache::new(module.attr_lists.len()),
         };
@@ -215,7 +220,8 @@ impl<'a> Printer<'a> {
     pub(super) fn global(&mut self, global: Global) {
         match global {
             Global::Func(func) => self.cached(|caches| &mut caches.functions, func.index(), |p| p.spell_global(global)),
-            _ => self.spell_global(global),
+            Global::Var(var) => self.cached(|caches| &mut caches.variables, var.index(), |p| p.spell_global(global)),
+            Global::Alias(_) => self.spell_global(global),
         }
     }
 
@@ -253,6 +259,7 @@ impl<'a> Printer<'a> {
     }
 
     /// An operand after its type.
+    #[inline]
     pub(super) fn typed(&mut self, value: Value) {
         if let Value::Const(id) = value {
             let constant = |printer: &mut Self| printer.typed_constant(&printer.module[id]);

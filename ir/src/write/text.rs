@@ -2,6 +2,30 @@
 
 const HEX: &[u8; 16] = b"0123456789ABCDEF";
 
+/// The numbers below 1000 with zeros in front.
+static PADDED_DIGITS: [[u8; 3]; 1000] = {
+    let (mut table, mut number) = ([[0; 3]; 1000], 0);
+    while number < 1000 {
+        table[number] = [HEX[number / 100], HEX[number / 10 % 10], HEX[number % 10]];
+        number += 1;
+    }
+    table
+};
+
+/// The same without the zeros, and in the last byte how many digits are left.
+static DIGITS: [[u8; 4]; 1000] = {
+    let (mut table, mut number) = ([[0; 4]; 1000], 0);
+    while number < 1000 {
+        table[number] = match PADDED_DIGITS[number] {
+            [b'0', b'0', ones] => [ones, 0, 0, 1],
+            [b'0', tens, ones] => [tens, ones, 0, 2],
+            [hundreds, tens, ones] => [hundreds, tens, ones, 3],
+        };
+        number += 1;
+    }
+    table
+};
+
 /// IR text under construction. It is always ASCII.
 #[derive(Default)]
 pub(super) struct Text(pub(super) Vec<u8>);
@@ -35,17 +59,17 @@ impl Text {
     #[inline]
     pub(super) fn unsigned(&mut self, number: impl Into<u64>) {
         let number = number.into();
-        if number >= 100_000_000 {
-            return self.str(itoa::Buffer::new().format(number));
+        if number < 1000 {
+            let digits = &DIGITS[number as usize];
+            return self.prefix(digits, digits[3].into());
         }
-        // Splits the number into halves, quarters and digits within one word, the first digit in the lowest byte.
-        let halves = (number / 10_000) | (number % 10_000) << 32;
-        let hundreds = ((halves * 10_486) >> 20) & 0x7f_0000_007f;
-        let quarters = hundreds | (halves - hundreds * 100) << 16;
-        let tens = ((quarters * 103) >> 10) & 0x000f_000f_000f_000f;
-        let digits = tens | (quarters - tens * 10) << 8;
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        self.prefix(&((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
+        self.large(number);
+    }
+
+    fn large(&mut self, number: u64) {
+        let low = (number % 1000) as usize;
+        self.unsigned(number / 1000);
+        self.0.extend_from_slice(&PADDED_DIGITS[low]);
     }
 
     pub(super) fn signed(&mut self, number: impl Into<i128>) {
@@ -122,7 +146,7 @@ fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
 /// The text of things that were written before, by a dense index.
 #[derive(Default)]
 pub(super) struct Cache {
-    /// Start times 256 plus length, or zero for none.
+    /// Start times 256 plus length plus one, or zero for none.
     places: Vec<u32>,
     /// Ends in [`Self::BLOCK`] bytes of padding.
     text: Vec<u8>,
@@ -142,7 +166,7 @@ impl Cache {
     #[inline]
     pub(super) fn recall(&self, index: usize, out: &mut Text) -> bool {
         let Some(&place @ 1..) = self.places.get(index) else { return false };
-        let (text, len) = (&self.text[(place >> 8) as usize..], place as usize & 0xff);
+        let (text, len) = (&self.text[((place - 1) >> 8) as usize..], (place - 1) as usize & 0xff);
         match text.first_chunk::<{ Self::BLOCK }>() {
             Some(block) if len <= Self::BLOCK => out.prefix(block, len),
             _ => out.0.extend_from_slice(&text[..len]),
@@ -155,7 +179,7 @@ impl Cache {
         let start = self.text.len().saturating_sub(Self::BLOCK);
         if let (Some(place), Ok(len), ..Self::MAX_TEXT) = (self.places.get_mut(index), u8::try_from(text.len()), start)
         {
-            *place = (start as u32) << 8 | u32::from(len);
+            *place = ((start as u32) << 8 | u32::from(len)) + 1;
             self.text.truncate(start);
             self.text.extend_from_slice(text);
             self.text.extend_from_slice(&[0; Self::BLOCK]);
