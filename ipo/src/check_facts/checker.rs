@@ -155,12 +155,15 @@ impl Checker<'_> {
         holds.then(|| self.claim(owner, Slot::Function, flag.to_string()))
     }
 
-    /// What a caller and a callee know each other by: the address, unless the function may exist only when inlined.
+    /// What a caller and a callee know each other by: the address, or else the name.
+    ///
+    /// Taking the address of a function that exists only where it is inlined would break the link.
     pub fn identity(&mut self, callee: Value) -> Value {
         let is_inline_only = callee.as_func().is_some_and(|func| {
             self.b[func].header.linkage == Linkage::AvailableExternally || self.b.has_attr(func, Attr::AlwaysInline)
         });
-        if is_inline_only { self.program.claims.name(&mut self.b, callee) } else { callee }
+        let has_address = !is_inline_only && self.is_tracked(callee);
+        if has_address { callee } else { self.program.claims.name(&mut self.b, callee) }
     }
 
     pub fn call(&mut self, callee: Func, args: &[Value]) -> Value {
