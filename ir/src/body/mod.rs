@@ -128,7 +128,7 @@ impl Body {
     }
 
     /// Makes an instruction that stands nowhere yet.
-    #[inline]
+    #[inline(always)]
     pub fn make_inst(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Inst {
         let operands = Span::append(&mut self.operands, operands);
         self.layout.add_inst();

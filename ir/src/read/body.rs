@@ -5,7 +5,7 @@ use super::fault::{Result, fail, require};
 use super::parser::Parser;
 use super::table::Table;
 use crate::metadata::DebugRecord;
-use crate::{Block, Body, EntityRef, Inst, Signature, Type, Value};
+use crate::{Block, Body, EntityRef, Flags, Inst, Op, Signature, Type, Value};
 
 /// A use of a name that is not defined yet.
 struct Forward<'a> {
@@ -36,7 +36,7 @@ pub(super) struct Locals<'a> {
 }
 
 impl<'a> Locals<'a> {
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, name: Name<'a>, offset: usize, value: Value, ty: Type) -> Result<()> {
         if let Name::Text(text @ [_, ..]) = name {
             self.body.set_name(value, text);
@@ -101,10 +101,10 @@ impl<'a> Parser<'a, '_> {
         }
         self.scratch.locals.operands.clear();
         self.scratch.locals.operand_types.clear();
-        let (op, flags, ty) = self.instruction()?;
+        let inst = self.instruction()?;
 
         let locals = &mut self.scratch.locals;
-        let inst = locals.body.make_inst(op, flags, ty, &locals.operands);
+        let (ty, is_last) = (locals.body[inst].ty, locals.body[inst].op.is_terminator());
         locals.body.append_inst(inst, block);
         if ty != Type::VOID {
             locals.define(name, start, inst.into(), ty)?;
@@ -121,7 +121,14 @@ impl<'a> Parser<'a, '_> {
             let (kind, md) = self.attachment()?;
             self.scratch.locals.body.metadata.set_attachment(inst, kind, md);
         }
-        Ok(op.is_terminator())
+        Ok(is_last)
+    }
+
+    /// Makes an instruction of the operands that were just read. Inlined, it writes each field straight to its place.
+    #[inline(always)]
+    pub(super) fn emit(&mut self, op: Op, flags: Flags, ty: Type) -> Inst {
+        let locals = &mut self.scratch.locals;
+        locals.body.make_inst(op, flags, ty, &locals.operands)
     }
 
     /// Takes `%name`.
@@ -130,7 +137,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Takes a local value or a constant of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
         if self.peek() != b'%' {
             return self.constant(ty);
@@ -143,6 +150,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Leaves a use to the end of the body. One with the wrong type is then reported like any other.
+    #[inline(never)]
     fn forward(&mut self, name: Name<'a>, ty: Type, offset: usize) -> Value {
         let locals = &mut self.scratch.locals;
         let index = locals.forwards.len() as u32;

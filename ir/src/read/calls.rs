@@ -2,9 +2,8 @@
 
 use super::cursor::Name;
 use super::fault::{Result, fail, require};
-use super::instructions::Parsed;
 use super::parser::Parser;
-use crate::{AttrPlaces, Bundle, Bundles, Call, CallConv, Flags, Op, Tail, Type, TypeKind, Value};
+use crate::{AttrPlaces, Bundle, Bundles, Call, CallConv, Flags, Inst, Op, Tail, Type, TypeKind, Value};
 
 enum Callee<'a> {
     Value(Value),
@@ -13,28 +12,28 @@ enum Callee<'a> {
 }
 
 impl<'a> Parser<'a, '_> {
-    pub(super) fn call(&mut self, tail: Option<Tail>) -> Result<Parsed> {
+    pub(super) fn call(&mut self, tail: Option<Tail>) -> Result<Inst> {
         let (start, flags) = (self.at, self.flags(Flags::FAST));
         let (call, ty) = self.call_site(tail)?;
         self.check_fast_math(flags, ty, start)?;
-        Ok((Op::Call(call), flags, ty))
+        Ok(self.emit(Op::Call(call), flags, ty))
     }
 
-    pub(super) fn invoke(&mut self) -> Result<Parsed> {
+    pub(super) fn invoke(&mut self) -> Result<Inst> {
         let (call, ty) = self.call_site(None)?;
         for word in ["to", "unwind"] {
             self.expect_word(word)?;
             self.label_operand()?;
         }
-        Ok((Op::Invoke(call), Flags::empty(), ty))
+        Ok(self.emit(Op::Invoke(call), Flags::empty(), ty))
     }
 
-    pub(super) fn call_br(&mut self) -> Result<Parsed> {
+    pub(super) fn call_br(&mut self) -> Result<Inst> {
         let (call, ty) = self.call_site(None)?;
         self.expect_word("to")?;
         self.label_operand()?;
         self.list(b'[', b']', Self::label_operand)?;
-        Ok((Op::CallBr(call), Flags::empty(), ty))
+        Ok(self.emit(Op::CallBr(call), Flags::empty(), ty))
     }
 
     /// Takes a calling convention, if one is next.

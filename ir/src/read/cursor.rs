@@ -46,7 +46,8 @@ fn is_name_byte(byte: u8) -> bool {
 /// What follows a sigil such as `%` or `@`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Name<'a> {
-    Number(u32),
+    /// At most `u32::MAX`. As wide as the length of a text, since the processor stalls on reading half a word back whole.
+    Number(usize),
     Text(&'a [u8]),
 }
 
@@ -260,7 +261,7 @@ impl<'a> Cursor<'a> {
         let text = &self.text[start..end];
         let name = match text[0] {
             b'"' => self.quoted_name(start)?,
-            _ if text.iter().all(u8::is_ascii_digit) => Name::Number(self.id_at(start)?),
+            _ if text.iter().all(u8::is_ascii_digit) => Name::Number(self.id_at(start)? as usize),
             _ => Name::Text(text),
         };
         self.move_to(end + 1);
@@ -271,7 +272,11 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn name(&mut self) -> Result<Name<'a>> {
         let start = self.at + 1;
-        if self.byte(start).is_ascii_digit() { self.id_at(start).map(Name::Number) } else { self.text_name(start) }
+        if self.byte(start).is_ascii_digit() {
+            Ok(Name::Number(self.id_at(start)? as usize))
+        } else {
+            self.text_name(start)
+        }
     }
 
     fn text_name(&mut self, start: usize) -> Result<Name<'a>> {
@@ -406,6 +411,12 @@ impl<'a> Cursor<'a> {
 
 /// The first offset from `at` that is not in white space or a comment. A comment with no end counts as a token.
 fn skip_trivia(text: &[u8], mut at: usize) -> usize {
+    // The step from one instruction to the next.
+    if let Some([b'\n', b' ', b' ', next]) = text.get(at..at + 4)
+        && !is(TRIVIA, *next)
+    {
+        return at + 3;
+    }
     loop {
         match text.get(at) {
             Some(b' ' | b'\n' | b'\t' | b'\r' | 0) => at += 1,

@@ -4,10 +4,7 @@ use smallvec::SmallVec;
 
 use super::fault::{Fault, Result, fault, require};
 use super::parser::{Parser, typed};
-use crate::{BinaryOp, CastOp, Flags, FloatPredicate, Indices, IntPredicate, Op, Tail, Type, TypeKind};
-
-/// An operation, its flags, and the type of its result. The operands are in [`Locals`](super::body::Locals).
-pub(super) type Parsed = (Op, Flags, Type);
+use crate::{BinaryOp, CastOp, Flags, FloatPredicate, Indices, Inst, IntPredicate, Op, Tail, Type, TypeKind};
 
 const NO_FLAGS: Flags = Flags::empty();
 
@@ -50,7 +47,7 @@ impl Parser<'_, '_> {
 
     /// Takes an instruction from its keyword to its last operand.
     #[inline]
-    pub(super) fn instruction(&mut self) -> Result<Parsed> {
+    pub(super) fn instruction(&mut self) -> Result<Inst> {
         let (start, word) = (self.at, self.word());
         self.skip(word.len());
         let (op, flags) = match word {
@@ -62,7 +59,7 @@ impl Parser<'_, '_> {
             b"callbr" => return self.call_br(),
             b"phi" => return self.phi(start),
             b"landingpad" => return self.landing_pad(),
-            b"br" => return Ok((self.branch()?, NO_FLAGS, Type::VOID)),
+            b"br" => return self.branch().map(|op| self.emit(op, NO_FLAGS, Type::VOID)),
             b"getelementptr" => self.gep()?,
             b"icmp" => {
                 let flags = self.flags(Flags::SAMESIGN);
@@ -100,7 +97,7 @@ impl Parser<'_, '_> {
             b"va_arg" => {
                 self.typed_operand()?;
                 self.expect(b',')?;
-                return Ok((Op::VaArg, NO_FLAGS, self.value_type()?));
+                return self.value_type().map(|ty| self.emit(Op::VaArg, NO_FLAGS, ty));
             }
             _ => {
                 if let Some(op) = BinaryOp::from_keyword(word) {
@@ -117,7 +114,7 @@ impl Parser<'_, '_> {
         };
         let locals = &self.scratch.locals;
         let ty = typed(start, self.module.infer_type(&op, &locals.operands, |index| locals.operand_types[index]))?;
-        Ok((op, flags, ty.expect("an instruction that states its type returns it")))
+        Ok(self.emit(op, flags, ty.expect("an instruction that states its type returns it")))
     }
 
     fn flagless(&mut self, word: &[u8], start: usize) -> Result<Op> {
@@ -199,7 +196,7 @@ impl Parser<'_, '_> {
         self.operand_pair().map(|()| (Op::Binary(op), flags))
     }
 
-    fn cast(&mut self, op: CastOp, start: usize) -> Result<Parsed> {
+    fn cast(&mut self, op: CastOp, start: usize) -> Result<Inst> {
         let flags = self.flags(match op {
             CastOp::Trunc => Flags::NUW | Flags::NSW,
             CastOp::ZExt | CastOp::UiToFp => Flags::NNEG,
@@ -210,7 +207,7 @@ impl Parser<'_, '_> {
         self.expect_word("to")?;
         let to = self.ty()?;
         self.check_cast(op, from, to, start)?;
-        Ok((Op::Cast(op), flags, to))
+        Ok(self.emit(Op::Cast(op), flags, to))
     }
 
     /// Rejects fast-math flags on a result that is not made of floating-point numbers of one type.
@@ -241,7 +238,7 @@ impl Parser<'_, '_> {
         Ok((Op::Gep(source), flags))
     }
 
-    fn phi(&mut self, start: usize) -> Result<Parsed> {
+    fn phi(&mut self, start: usize) -> Result<Inst> {
         let (flags, ty) = (self.flags(Flags::FAST), self.value_type()?);
         self.check_fast_math(flags, ty, start)?;
         let mut has_more = self.peek() == b'[';
@@ -253,7 +250,7 @@ impl Parser<'_, '_> {
             self.expect(b']')?;
             has_more = self.eat_operand_comma();
         }
-        Ok((Op::Phi, flags, ty))
+        Ok(self.emit(Op::Phi, flags, ty))
     }
 
     /// Takes the operands and indices of an `extractvalue` or an `insertvalue`.
@@ -301,7 +298,7 @@ impl Parser<'_, '_> {
         self.list(b'[', b']', Self::label_operand).map(|()| Op::IndirectBr)
     }
 
-    fn landing_pad(&mut self) -> Result<Parsed> {
+    fn landing_pad(&mut self) -> Result<Inst> {
         let (ty, cleanup) = (self.value_type()?, self.eat_word("cleanup"));
         while let is_filter = self.eat_word("filter")
             && (is_filter || self.eat_word("catch"))
@@ -312,7 +309,7 @@ impl Parser<'_, '_> {
             let clause = self.constant(clause_type)?;
             self.push_operand(clause, clause_type);
         }
-        Ok((Op::LandingPad { cleanup }, NO_FLAGS, ty))
+        Ok(self.emit(Op::LandingPad { cleanup }, NO_FLAGS, ty))
     }
 
     /// Takes `word` and the token of a pad.

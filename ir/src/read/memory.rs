@@ -1,9 +1,8 @@
 //! Instructions that allocate, access or order memory.
 
 use super::fault::{Result, fail, require};
-use super::instructions::Parsed;
 use super::parser::Parser;
-use crate::{Access, Align, Flags, Op, Ordering, RmwOp, Symbol, Type};
+use crate::{Access, Align, Flags, Inst, Op, Ordering, RmwOp, Symbol, Type};
 
 impl Parser<'_, '_> {
     #[inline]
@@ -12,7 +11,7 @@ impl Parser<'_, '_> {
     }
 
     /// Takes `, align N`. Of several, the last counts.
-    #[inline]
+    #[inline(always)]
     fn trailing_align(&mut self) -> Result<Option<Align>> {
         let mut align = None;
         while self.eat_operand_comma() {
@@ -32,7 +31,7 @@ impl Parser<'_, '_> {
     }
 
     /// Takes the end of a `load` or `store` of `ty`.
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, is_atomic: bool, ty: Type, start: usize) -> Result<Access> {
         let atomic = if is_atomic { Some(self.scope_and_ordering()?) } else { None };
         let align = match self.trailing_align()? {
@@ -46,23 +45,23 @@ impl Parser<'_, '_> {
         Ok(atomic.map_or(Access::plain(align), |(scope, ordering)| Access { align, ordering: Some(ordering), scope }))
     }
 
-    pub(super) fn load(&mut self, start: usize) -> Result<Parsed> {
+    pub(super) fn load(&mut self, start: usize) -> Result<Inst> {
         let (is_atomic, flags) = (self.eat_word("atomic"), self.flag_word("volatile", Flags::VOLATILE));
         let ty = self.value_type()?;
         self.expect(b',')?;
         self.typed_operand()?;
-        Ok((Op::Load(self.access(is_atomic, ty, start)?), flags, ty))
+        self.access(is_atomic, ty, start).map(|access| self.emit(Op::Load(access), flags, ty))
     }
 
-    pub(super) fn store(&mut self, start: usize) -> Result<Parsed> {
+    pub(super) fn store(&mut self, start: usize) -> Result<Inst> {
         let (is_atomic, flags) = (self.eat_word("atomic"), self.flag_word("volatile", Flags::VOLATILE));
         let ty = self.typed_operand()?;
         self.expect(b',')?;
         self.typed_operand()?;
-        Ok((Op::Store(self.access(is_atomic, ty, start)?), flags, Type::VOID))
+        self.access(is_atomic, ty, start).map(|access| self.emit(Op::Store(access), flags, Type::VOID))
     }
 
-    pub(super) fn alloca(&mut self) -> Result<Parsed> {
+    pub(super) fn alloca(&mut self) -> Result<Inst> {
         let flags = self.flag_word("inalloca", Flags::INALLOCA) | self.flag_word("swifterror", Flags::SWIFTERROR);
         let (start, ty) = (self.at, self.ty()?);
         require!(self.has_address(ty) && !self.is_function_type(ty), start, "'{}' cannot be in memory", self.show(ty));
@@ -83,7 +82,8 @@ impl Parser<'_, '_> {
             self.module.data_layout.preferred_align(self.module, ty)
         };
         let space = if has_more { self.address_space()?.ok_or_else(|| self.expected("'addrspace'"))? } else { 0 };
-        Ok((Op::Alloca { ty, align }, flags, self.pointer_type(space)))
+        let address_type = self.pointer_type(space);
+        Ok(self.emit(Op::Alloca { ty, align }, flags, address_type))
     }
 
     pub(super) fn fence(&mut self) -> Result<Op> {

@@ -59,7 +59,7 @@ impl Parser<'_, '_> {
     #[inline]
     fn node_number(&mut self, digits: usize) -> Result<Md> {
         let (start, number) = (self.at, self.id_at(digits)?);
-        Ok(self.scope.nodes.get(Name::Number(number)).unwrap_or_else(|| {
+        Ok(self.scope.nodes.get(Name::Number(number as usize)).unwrap_or_else(|| {
             self.undefined(start, format_args!("!{number}"));
             Md::EMPTY_TUPLE
         }))

@@ -178,7 +178,12 @@ impl<'a> Reader<'a> {
         for (index, item) in self.items.of(Kind::Node).iter().enumerate() {
             let mut cursor = Cursor::new(self.source, item.start + 1..item.end);
             require!(cursor.peek().is_ascii_digit(), item.start, "expected a number or a name after '!'");
-            self.scope.nodes.define('!', Name::Number(cursor.id_at(cursor.at)?), item.start, Md::new(index))?;
+            self.scope.nodes.define(
+                '!',
+                Name::Number(cursor.id_at(cursor.at)? as usize),
+                item.start,
+                Md::new(index),
+            )?;
         }
         Ok(())
     }

@@ -10,9 +10,9 @@ use super::fault::{Result, fail, require};
 pub(super) struct Table<'a, T> {
     /// Numbers nearly always count up from zero.
     dense: Vec<Option<T>>,
-    sparse: FxHashMap<u32, T>,
+    sparse: FxHashMap<usize, T>,
     named: FxHashMap<&'a [u8], T>,
-    next_number: u64,
+    next_number: usize,
 }
 
 impl<T> Default for Table<'_, T> {
@@ -25,7 +25,7 @@ impl<'a, T: Copy> Table<'a, T> {
     #[inline(always)]
     pub fn get(&self, name: Name<'_>) -> Option<T> {
         match name {
-            Name::Number(number) => match self.dense.get(number as usize) {
+            Name::Number(number) => match self.dense.get(number) {
                 Some(&Some(found)) => Some(found),
                 _ => self.get_sparse(number),
             },
@@ -33,7 +33,7 @@ impl<'a, T: Copy> Table<'a, T> {
         }
     }
 
-    fn get_sparse(&self, number: u32) -> Option<T> {
+    fn get_sparse(&self, number: usize) -> Option<T> {
         self.sparse.get(&number).copied()
     }
 
@@ -53,7 +53,7 @@ impl<'a, T: Copy> Table<'a, T> {
     #[inline]
     pub fn define(&mut self, sigil: char, name: Name<'a>, offset: usize, value: T) -> Result<()> {
         let is_new = match name {
-            Name::Number(number) if number as usize == self.dense.len() && self.sparse.is_empty() => {
+            Name::Number(number) if number == self.dense.len() && self.sparse.is_empty() => {
                 self.dense.push(Some(value));
                 true
             }
@@ -64,12 +64,12 @@ impl<'a, T: Copy> Table<'a, T> {
         Ok(())
     }
 
-    fn define_out_of_turn(&mut self, number: u32, value: T) -> bool {
+    fn define_out_of_turn(&mut self, number: usize, value: T) -> bool {
         const LARGEST_GAP: usize = 16;
-        let (is_new, index) = (self.get(Name::Number(number)).is_none(), number as usize);
-        if index <= self.dense.len() + LARGEST_GAP {
-            self.dense.resize(self.dense.len().max(index + 1), None);
-            self.dense[index] = Some(value);
+        let is_new = self.get(Name::Number(number)).is_none();
+        if number <= self.dense.len() + LARGEST_GAP {
+            self.dense.resize(self.dense.len().max(number + 1), None);
+            self.dense[number] = Some(value);
         } else {
             self.sparse.insert(number, value);
         }
@@ -77,19 +77,26 @@ impl<'a, T: Copy> Table<'a, T> {
     }
 
     /// Defines a value. Their numbers must rise, and one with no name takes the next.
-    #[inline]
+    #[inline(always)]
     pub fn define_in_order(&mut self, sigil: char, name: Name<'a>, offset: usize, value: T) -> Result<()> {
+        if name == Name::Number(self.next_number) && self.next_number == self.dense.len() {
+            self.dense.push(Some(value));
+            self.next_number += 1;
+            return Ok(());
+        }
+        self.define_by_any_name(sigil, name, offset, value)
+    }
+
+    fn define_by_any_name(&mut self, sigil: char, name: Name<'a>, offset: usize, value: T) -> Result<()> {
         let next = self.next_number;
         let number = match name {
-            Name::Number(number) if u64::from(number) >= next => number,
+            Name::Number(number) if number >= next => number,
             Name::Number(_) => fail!(offset, "'{sigil}{name}' is out of order: expected '{sigil}{next}' or higher"),
-            Name::Text([]) => match u32::try_from(next) {
-                Ok(number) => number,
-                Err(_) => fail!(offset, "no number is left for this value"),
-            },
+            Name::Text([]) if u32::try_from(next).is_ok() => next,
+            Name::Text([]) => fail!(offset, "no number is left for this value"),
             Name::Text(_) => return self.define(sigil, name, offset, value),
         };
-        self.next_number = u64::from(number) + 1;
+        self.next_number = number + 1;
         self.define(sigil, Name::Number(number), offset, value)
     }
 
