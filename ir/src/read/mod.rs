@@ -59,7 +59,7 @@ pub fn read(text: &[u8]) -> Result<Module, ReadError> {
 /// The offset at which `place` is written in the text that its module was read from.
 ///
 /// This reads the text again, so that a module need not keep positions: it is meant for reporting errors. There is no
-/// offset for the module as a whole, for a node that is written in place, or for a global that the text does not spell.
+/// offset for the module as a whole, for a node that is written in place, or for a global that upgrading added.
 pub fn locate(text: &[u8], place: Place) -> Option<usize> {
     parse(&Source::new(text)).ok()?.offset_of(place)
 }

@@ -12,7 +12,7 @@ use super::fault::{Fault, Result, require};
 use super::globals::{Definition, Head};
 use super::parser::{Missing, Parser, Scope, Scratch};
 use super::scan::{Item, Items, Kind};
-use super::types::check_structs;
+use super::types::{check_alias, check_structs};
 use super::undeclared::Undeclared;
 use crate::metadata::{Md, NamedMetadata, NodeBuffer};
 use crate::upgrade::upgrade;
@@ -149,6 +149,7 @@ impl<'a> Reader<'a> {
         }
         for item in self.items.of(Kind::Type) {
             if let Some((name, ty)) = self.parse(item, scratch, |parser| parser.type_definition())? {
+                check_alias(&self.module, ty, name, item)?;
                 self.scope.types.define('%', name, item.start, ty)?;
                 structs.push((ty, name, item.start));
             }

@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::cursor::{Name, excerpt};
 use super::fault::{Result, fail, require};
 use super::parser::{MAX_NESTING, Parser};
+use super::scan::Item;
 use crate::{FloatKind, Pool, Signature, StructBody, Type, TypeKind};
 
 const MAX_INT_BITS: u32 = 1 << 23;
@@ -299,6 +300,25 @@ impl Parser<'_, '_> {
         scratch.types.truncate(base);
         ty
     }
+}
+
+/// Rejects a second name for a type, defined in `item`, that stands for far more than its definition spells.
+///
+/// Such names are written out in full, and a few that each use the last twice would make more text than memory holds.
+pub(super) fn check_alias(pool: &Pool, ty: Type, name: Name<'_>, item: &Item) -> Result<()> {
+    const SPARE_PARTS: usize = 4096;
+    let (mut parts, mut seen) = (vec![ty], 0);
+    while let Some(&part) = parts.get(seen) {
+        match &pool[part] {
+            TypeKind::Array { element, .. } => parts.push(*element),
+            TypeKind::Struct(StructBody { fields: types, .. }) | TypeKind::Target { types, .. } => parts.extend(types),
+            TypeKind::Function(signature) => parts.extend(signature.params.iter().chain([&signature.ret])),
+            _ => {}
+        }
+        require!(parts.len() <= item.len() + SPARE_PARTS, item.start, "'%{name}' expands to over {SPARE_PARTS} parts");
+        seen += 1;
+    }
+    Ok(())
 }
 
 /// Rejects an identified struct that holds itself, or that nests too deeply through the structs that it names.

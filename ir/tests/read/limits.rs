@@ -50,6 +50,16 @@ fn chains_of_references_have_no_limit() {
 }
 
 #[test]
+fn names_for_types_cannot_double_without_end() {
+    let doubled = |levels: usize| {
+        let level = |at| format!("%a{} = type [1 x {{ %a{at}, %a{at} }}]\n", at + 1);
+        format!("%a0 = type i8\n{}@g = external global %a{levels}", (0..levels).map(level).collect::<String>())
+    };
+    assert_eq!(respelled(doubled(8)).matches("i8").count(), 256);
+    assert!(refusal(doubled(60)).message.contains("expands to over 4096 parts"));
+}
+
+#[test]
 fn huge_numbers_and_types_take_no_room() {
     let text = "@4294967295 = global [4000000000000 x i8] zeroinitializer, !note !4000000000\n!4000000000 = !{}";
     assert_eq!(respelled(text), "@0 = global [4000000000000 x i8] zeroinitializer, !note !0\n\n!0 = !{}\n");

@@ -65,6 +65,7 @@ fn is_valid(text: &[u8]) -> bool {
     true
 }
 
+/// `SURMISE_MUTATIONS` asks for a longer run.
 #[test]
 fn damaged_samples_never_panic() {
     let rounds = std::env::var("SURMISE_MUTATIONS").map_or(1500, |rounds| rounds.parse().unwrap());
