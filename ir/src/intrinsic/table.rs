@@ -42,6 +42,11 @@ impl Definition {
         self.name.starts_with("amdgcn.") || self.name.starts_with("nvvm.")
     }
 
+    /// Whether a name that looks like one of its overloads may be an old name of something else, as many of nvvm's are.
+    pub(crate) fn has_lookalikes(self) -> bool {
+        self.name.starts_with("nvvm.") && self.is_overloaded()
+    }
+
     /// The patterns of the result and of each parameter.
     pub(super) fn patterns(self) -> impl Iterator<Item = &'static str> {
         self.positions().map(|(pattern, _)| pattern)

@@ -54,8 +54,7 @@ impl<'a> Undeclared<'a> {
 
 /// An old form is declared as it is written, and left for upgrading.
 fn declare(module: &mut Module, name: &[u8], ty: Type) -> Func {
-    // An old name of a target's intrinsic may only look like an overload of today's.
-    if Definition::of(name).is_some_and(|known| !known.is_target_specific())
+    if Definition::of(name).is_some_and(|known| !known.has_lookalikes())
         && let Some(func) = module.declare_intrinsic(name, ty)
     {
         return func;

@@ -66,8 +66,7 @@ impl Plan {
             None => (renamed(name)?, Change::Name, signature.clone()),
         };
         let full_name = definition.full_name(module, &signature)?;
-        // Many old nvvm names only look like overloads of today's.
-        if matches!(change, Change::Mangling) && (full_name == name || definition.name.starts_with("nvvm.")) {
+        if matches!(change, Change::Mangling) && (full_name == name || definition.has_lookalikes()) {
             return None;
         }
         Some(Self {
