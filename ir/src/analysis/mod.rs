@@ -17,6 +17,7 @@ pub use cfg::Cfg;
 pub use conditions::{Condition, guarding_edges};
 pub use cycles::Cycles;
 pub use dominators::Dominators;
+pub(crate) use lists::Lists;
 pub use loops::Loops;
 pub use range::IntRange;
 pub use termination::all_cycles_bounded;

@@ -28,6 +28,10 @@ pub enum MdOperand {
 
 const _: () = assert!(size_of::<MdOperand>() == 8);
 
+pub(crate) const DW_OP_DEREF: MdOperand = MdOperand::Int(0x06);
+pub(crate) const DW_OP_STACK_VALUE: MdOperand = MdOperand::Int(0x9f);
+pub(crate) const DW_OP_LLVM_FRAGMENT: MdOperand = MdOperand::Int(0x1000);
+
 impl MdOperand {
     /// A bare number.
     #[inline]

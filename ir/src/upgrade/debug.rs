@@ -1,12 +1,10 @@
 //! Calls to `llvm.dbg.*` have become debug records.
 
 use super::{Change, Plan, Uses, body, body_mut, erase};
-use crate::metadata::{Assignment, DebugRecord, MdOperand, Node, NodeKind, RecordKind};
+use crate::metadata::{
+    Assignment, DW_OP_DEREF, DW_OP_LLVM_FRAGMENT, DW_OP_STACK_VALUE, DebugRecord, MdOperand, Node, NodeKind, RecordKind,
+};
 use crate::{Func, Inst, Module, Op, Value};
-
-const DW_OP_DEREF: MdOperand = MdOperand::Int(0x06);
-const DW_OP_STACK_VALUE: MdOperand = MdOperand::Int(0x9f);
-const DW_OP_LLVM_FRAGMENT: MdOperand = MdOperand::Int(0x1000);
 
 /// One of the `llvm.dbg.*` intrinsics.
 #[derive(Clone, Copy)]

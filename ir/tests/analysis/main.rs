@@ -6,6 +6,7 @@ mod edges;
 mod edit;
 mod flow;
 mod fold;
+mod promote;
 mod range;
 mod support;
 mod termination;
