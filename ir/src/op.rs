@@ -225,6 +225,8 @@ bitflags::bitflags! {
 
         /// `fast`: every fast-math flag
         const FAST = 0x7f << 8;
+        /// The fast-math flags that allow another way to compute a result.
+        const REWRITING = Self::REASSOC.bits() | Self::ARCP.bits() | Self::CONTRACT.bits() | Self::AFN.bits();
         /// The promises that make the result poison when they are broken.
         const POISON_GENERATING = 0xff | Self::NNAN.bits() | Self::NINF.bits();
     }

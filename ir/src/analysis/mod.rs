@@ -2,11 +2,14 @@
 //!
 //! Each is a side table, built on demand in about linear time and without recursion. Editing the body makes it stale.
 
+mod calls;
 mod cfg;
 mod conditions;
 mod cycles;
 mod dominators;
 pub mod fold;
+mod fp_class;
+pub mod library;
 mod lists;
 mod loops;
 mod range;
@@ -17,6 +20,7 @@ pub use cfg::Cfg;
 pub use conditions::{Condition, guarding_edges};
 pub use cycles::Cycles;
 pub use dominators::Dominators;
+pub use fp_class::{Denormals, Flush, FpClass};
 pub(crate) use lists::Lists;
 pub use loops::Loops;
 pub use range::IntRange;

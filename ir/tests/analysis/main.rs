@@ -6,6 +6,8 @@ mod edges;
 mod edit;
 mod flow;
 mod fold;
+mod fp_class;
+mod library;
 mod promote;
 mod range;
 mod support;

@@ -10,9 +10,6 @@ use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 use super::int_or_poison;
 use crate::{BinaryOp, CastOp, Constant, Flags, FloatKind, FloatPredicate, Module, Type, TypeKind, Value, truncate};
 
-/// The flags that allow another way to compute a result.
-const REWRITING: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
-
 /// Evaluates `$body` with `$format` as the format of the type `$ty`. `ppc_fp128` is no IEEE format, and gives `None`.
 macro_rules! in_format {
     ($module:expr, $ty:expr, $format:ident => $body:expr) => {
@@ -57,7 +54,7 @@ pub(super) fn ignores_flags(module: &Module, flags: Flags, value: Value) -> bool
 }
 
 pub(super) fn binary(module: &Module, op: BinaryOp, flags: Flags, left: Value, right: Value) -> Option<Value> {
-    if flags.intersects(REWRITING) {
+    if flags.intersects(Flags::REWRITING) {
         return None;
     }
     let ty = module.constant_type(left);
@@ -96,7 +93,7 @@ pub(super) fn compare(module: &Module, test: FloatPredicate, flags: Flags, left:
 pub(super) fn cast(module: &Module, op: CastOp, flags: Flags, value: Value, to: Type) -> Option<Value> {
     let from = module.constant_type(value);
     match op {
-        CastOp::FpTrunc | CastOp::FpExt if !flags.intersects(REWRITING) => {
+        CastOp::FpTrunc | CastOp::FpExt if !flags.intersects(Flags::REWRITING) => {
             // Every other format fits in this one exactly, so the value is rounded once.
             let wide: Quad =
                 in_format!(module, from, F => Some(read::<F>(module, value, flags)?.convert(&mut false).value))?;

@@ -43,14 +43,7 @@ impl IntRange {
     ) -> Option<Self> {
         let full = Self::of_type(module, body[inst].ty)?;
         let range = full.computed(module, body, inst, &mut range_of).unwrap_or(full);
-        let (op, site) = (body[inst].op, body.call_site(module, inst));
-        if site.is_none() && !matches!(op, Op::Load(_)) {
-            return Some(range);
-        }
-        let own = site.map(|site| module.attrs(site.call.attrs, Slot::Return));
-        let callee =
-            site.and_then(|site| site.callee.as_func().filter(|&f| module[f].header.value_type == site.call.ty));
-        let attrs = own.into_iter().chain(callee.map(|callee| module.func_attrs(callee, Slot::Return)));
+        let attrs = module.stated_attrs(body, inst, Slot::Return);
         let stated = attrs.filter_map(|attrs| Self::of_attrs(module, attrs)).chain(Self::attached(module, body, inst));
         Some(stated.filter(|stated| stated.bits == full.bits).fold(range, Self::intersection))
     }
