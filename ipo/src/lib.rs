@@ -35,6 +35,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod attributor;
 mod check_facts;
 mod grammar;
 mod pass;
@@ -43,6 +44,7 @@ mod registry;
 mod stats;
 mod verify;
 
+pub use attributor::{Attributor, AttributorLight, Session, Unsound};
 pub use check_facts::CheckFacts;
 pub use grammar::PipelineError;
 pub use pass::{Context, Pass, PassError};

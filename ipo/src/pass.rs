@@ -26,6 +26,8 @@ pub trait Pass: Send + Sync {
 pub struct Context {
     /// Times and counts. Rows that a pass adds are nested under the pass's own.
     pub stats: Stats,
+    /// Whether each attribute's row gets a time. Measuring that slows a solve by about a tenth.
+    pub times_attributes: bool,
     /// Whether the module has passed the verifier and not been edited since.
     pub(crate) verified: bool,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{CheckFacts, Pass, Verify};
+use crate::{Attributor, AttributorLight, CheckFacts, Pass, Verify};
 
 /// The passes that pipeline text may name.
 #[derive(Clone)]
@@ -21,6 +21,8 @@ impl Registry {
     pub fn builtin() -> Self {
         let mut registry = Self::empty();
         registry.register(CheckFacts);
+        registry.register(Attributor::default());
+        registry.register(AttributorLight::default());
         registry.register(Verify);
         registry
     }

@@ -46,6 +46,7 @@ fn drive(
 ) -> Result<(), Failure> {
     let llvm = Llvm { library: common.llvm.clone(), worker: None, args: llvm_args };
     let mut driver = Driver { llvm, ..Driver::default() };
+    driver.cx.times_attributes = common.stats;
     let outcome = work(&mut driver);
     if common.stats && outcome.is_ok() {
         driver.log += &driver.cx.stats.to_string();

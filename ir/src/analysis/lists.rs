@@ -2,7 +2,7 @@
 
 /// One list for each key from 0 up.
 #[derive(Clone, Debug)]
-pub(crate) struct Lists<T> {
+pub struct Lists<T> {
     /// Where each list starts in `items`, and where the last one ends.
     starts: Vec<u32>,
     items: Vec<T>,
@@ -10,7 +10,7 @@ pub(crate) struct Lists<T> {
 
 impl<T: Copy> Lists<T> {
     /// Sorts items into lists by their keys, keeping their order. The items are walked twice.
-    pub(crate) fn group<I: Iterator<Item = (usize, T)>>(keys: usize, items: impl Fn() -> I) -> Self {
+    pub fn group<I: Iterator<Item = (usize, T)>>(keys: usize, items: impl Fn() -> I) -> Self {
         // Counts stand two places up. Summing makes that the starts one place up, and filling moves them home.
         let mut starts = vec![0u32; keys + 2];
         items().for_each(|(key, _)| starts[key + 2] += 1);
@@ -27,7 +27,7 @@ impl<T: Copy> Lists<T> {
     }
 
     /// Takes the lists in the order of their keys.
-    pub(crate) fn from_lists(lists: impl ExactSizeIterator<Item = impl Iterator<Item = T>>) -> Self {
+    pub fn from_lists(lists: impl ExactSizeIterator<Item = impl Iterator<Item = T>>) -> Self {
         let (mut starts, mut items) = (Vec::with_capacity(lists.len() + 1), Vec::with_capacity(2 * lists.len()));
         starts.push(0);
         for list in lists {
@@ -39,7 +39,7 @@ impl<T: Copy> Lists<T> {
 
     /// The list of `key`; empty for a key beyond the last.
     #[inline]
-    pub(crate) fn get(&self, key: usize) -> &[T] {
+    pub fn get(&self, key: usize) -> &[T] {
         match self.starts.get(key..key + 2) {
             Some(&[start, end]) => &self.items[start as usize..end as usize],
             _ => &[],

@@ -21,7 +21,7 @@ pub use conditions::{Condition, guarding_edges};
 pub use cycles::Cycles;
 pub use dominators::Dominators;
 pub use fp_class::{Denormals, Flush, FpClass};
-pub(crate) use lists::Lists;
+pub use lists::Lists;
 pub use loops::Loops;
 pub use range::IntRange;
 pub use termination::all_cycles_bounded;

@@ -21,7 +21,7 @@ mod memory;
 mod pointer;
 
 pub use memory::{load, read_constant};
-pub use pointer::base_and_offset;
+pub use pointer::{base_and_offset, is_interposable};
 use rustc_hash::FxHashSet;
 
 use crate::{BinaryOp, CastOp, Constant, Flags, FloatPredicate, IntPredicate, Module, Op, Type, Value, truncate};

@@ -53,7 +53,7 @@ fn resolve(module: &Module, pointer: Value) -> Option<(Value, i64)> {
 }
 
 /// Whether the definition that the program uses may be another, which does something else.
-pub(super) fn is_interposable(module: &Module, global: Global) -> bool {
+pub fn is_interposable(module: &Module, global: Global) -> bool {
     let header = &module[global];
     let bound_here = header.dso_local || header.linkage.is_local();
     header.linkage.is_interposable() || !bound_here && allows_interposition(module)

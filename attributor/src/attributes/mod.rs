@@ -1,0 +1,68 @@
+//! The built-in attributes, one to a file. They use nothing that an outside crate cannot.
+
+mod accesses;
+mod align;
+mod constants;
+mod demands;
+mod flow;
+mod initializes;
+mod memory;
+mod noalias_return;
+mod nofree;
+mod non_convergent;
+mod nonnull;
+mod norecurse;
+mod noreturn;
+mod nosync;
+mod noundef;
+mod nounwind;
+mod pointer_use;
+mod prelude;
+mod returned;
+mod uncalled;
+mod willreturn;
+
+pub use accesses::{AccessFacts, Accesses, Accessor, Object};
+pub use align::Aligned;
+pub use constants::{ArgValue, ReturnValue};
+pub use demands::{Demand, Demands};
+pub use flow::{Flow, FlowFacts};
+pub use initializes::Initializes;
+pub use memory::Memory;
+pub use noalias_return::NoAliasReturn;
+pub use nofree::NoFree;
+pub use non_convergent::NonConvergent;
+pub use nonnull::NonNull;
+pub use norecurse::NoRecurse;
+pub use noreturn::NoReturn;
+pub use nosync::NoSync;
+pub use noundef::NoUndef;
+pub use nounwind::NoUnwind;
+pub use pointer_use::{PointerUse, Usage};
+pub use prelude::{Prelude, PreludeFacts};
+pub use returned::Returned;
+pub use uncalled::Uncalled;
+pub use willreturn::WillReturn;
+
+use crate::Plan;
+
+impl Plan {
+    /// The attributes of the pass `attributor-light`. They change no code.
+    pub fn light() -> Self {
+        Self::default()
+            .with::<NoReturn>()
+            .with::<NoUnwind>()
+            .with::<Memory>()
+            .with::<NoSync>()
+            .with::<NoFree>()
+            .with::<NoRecurse>()
+            .with::<WillReturn>()
+            .with::<NonConvergent>()
+            .with::<PointerUse>()
+            .with::<Returned>()
+            .with::<NoAliasReturn>()
+            .with::<Initializes>()
+            .with::<NonNull>()
+            .with::<NoUndef>()
+    }
+}

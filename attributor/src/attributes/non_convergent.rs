@@ -1,0 +1,44 @@
+//! The function reaches no convergent operation, so that `convergent` can go.
+
+use surmise_ir::{Attr, Bundles, Func};
+
+use crate::{Attribute, Cx, Edits, InformationCache, Stage};
+
+/// Holds when no live call is convergent.
+#[doc(alias = "AANonConvergent")]
+pub struct NonConvergent;
+
+impl Attribute for NonConvergent {
+    const NAME: &'static str = "non-convergent";
+    const STAGE: Stage = Stage::Effects;
+    type At = Func;
+    type Fact = bool;
+
+    fn known(cache: &InformationCache<'_>, func: Func) -> bool {
+        !cache.states(func, Attr::Convergent)
+    }
+
+    fn update(cx: &Cx<'_>, func: Func) -> bool {
+        let Some(code) = cx.exact_body(func) else { return false };
+        // A call with a convergence token must stay convergent, and may be so only by its callee.
+        let mut calls_of_func =
+            cx.symbols().sites(func).iter().filter_map(|site| cx.indexed(site.caller)?.0[site.inst].op.call());
+        calls_of_func.all(|call| call.bundles == Bundles::NONE)
+            && code.live_calls().all(|call| match call.callee {
+                // Front ends mark every call, so the callee's body overrules the mark.
+                Some(callee) if cx.is_exact(callee) => {
+                    call.site.call.bundles == Bundles::NONE && cx.get::<Self>(callee)
+                }
+                callee => !call.has(Attr::Convergent) && callee.is_none_or(|callee| cx.get::<Self>(callee)),
+            })
+    }
+
+    fn manifest(cx: &Cx<'_>, edits: &mut Edits, func: Func, &holds: &bool) {
+        if holds && cx.states(func, Attr::Convergent) {
+            edits.remove_attr(func, Attr::Convergent);
+            for site in cx.symbols().sites(func).iter().filter(|site| site.is_direct() && cx.may_edit(site.caller)) {
+                edits.remove_attr(crate::Target { call: Some(site.inst), ..site.caller.into() }, Attr::Convergent);
+            }
+        }
+    }
+}

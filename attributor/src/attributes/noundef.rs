@@ -1,0 +1,83 @@
+//! `noundef`: a value is neither poison nor, in any bit, `undef`.
+
+use surmise_ir::analysis::IntRange;
+use surmise_ir::analysis::fold::is_well_defined;
+use surmise_ir::metadata::MdKind;
+use surmise_ir::{Attr, Attrs, BinaryOp, CastOp, Flags, Func, Inst, Op, Pool, Slot, Type, Value};
+
+use super::{Aligned, Demand, NonNull};
+use crate::queries::{Code, Source, ValueAttribute};
+use crate::{Cx, Edits, InformationCache, Target};
+
+/// Holds of what operations that make no poison make of defined values, and after a use that demands it.
+#[doc(alias = "AANoUndef")]
+pub struct NoUndef;
+
+impl ValueAttribute for NoUndef {
+    const NAME: &'static str = "noundef";
+    type Fact = bool;
+
+    fn fits(_: &Pool, ty: Type) -> bool {
+        ![Type::VOID, Type::TOKEN, Type::METADATA, Type::LABEL].contains(&ty)
+    }
+
+    fn stated(_: &InformationCache<'_>, _: Func, _: Type, attrs: &Attrs) -> bool {
+        attrs.has(Attr::NoUndef) || attrs.has(Attr::Dereferenceable) || attrs.has(Attr::DereferenceableOrNull)
+    }
+
+    fn of_constant(cache: &InformationCache<'_>, _: Func, constant: Value) -> bool {
+        is_well_defined(cache.module, constant)
+    }
+
+    fn of_inst(code: &Code<'_>, inst: Inst, is_defined: &dyn Fn(Value) -> bool) -> bool {
+        let (module, instruction, operands) = (code.module, &code.body[inst], code.body.operands(inst));
+        let has = |kind| code.body.metadata.attachment(inst, kind).is_some();
+        let is_below = |number: Value, bound: Option<u32>| {
+            module.as_unsigned(number).zip(bound).is_some_and(|(number, bound)| number < bound.into())
+        };
+        let lanes = || module.lanes(code.ty(operands[0])).map(|(lanes, _)| lanes);
+        let makes_no_poison = match instruction.op {
+            Op::Alloca { .. } | Op::Freeze => return true,
+            Op::Load(_) => {
+                return has(MdKind::NOUNDEF) || has(MdKind::DEREFERENCEABLE) || has(MdKind::DEREFERENCEABLE_OR_NULL);
+            }
+            _ if instruction.flags.intersects(Flags::POISON_GENERATING) => false,
+            Op::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr) => {
+                is_below(operands[1], module.int_bits(instruction.ty))
+            }
+            Op::Cast(CastOp::FpToSi | CastOp::FpToUi | CastOp::AddrSpaceCast) => false,
+            Op::ExtractElement => is_below(operands[1], lanes()),
+            Op::InsertElement => is_below(operands[2], lanes()),
+            Op::FNeg | Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_) | Op::Select | Op::Phi => {
+                true
+            }
+            Op::ExtractValue(_) | Op::InsertValue(_) | Op::ShuffleVector => true,
+            Op::Call(_) => code
+                .call(inst)
+                .is_some_and(|call| call.states(Slot::Function, Attr::NoCreateUndefOrPoison) && !has(MdKind::RANGE)),
+            _ => false,
+        };
+        makes_no_poison && operands.iter().all(|&operand| is_defined(operand))
+    }
+
+    fn demanded(demand: &Demand) -> bool {
+        demand.defined
+    }
+
+    fn outlasts(attrs: &Attrs, source: Source<'_>) -> bool {
+        let is_in_range = || {
+            let Source::Operand(code, value, _) = source else { return false };
+            let ranges = IntRange::of_attrs(code.module, attrs).zip(IntRange::of_constant(code.module, value));
+            ranges.is_some_and(|(allowed, found)| allowed.contains_range(found))
+        };
+        (!attrs.has(Attr::NonNull) || source.fact::<NonNull>())
+            && attrs.align().is_none_or(|align| source.fact::<Aligned>() >= align)
+            && (!attrs.has(Attr::Range) || is_in_range())
+            && !attrs.has(Attr::NoFpClass)
+    }
+
+    fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, _: &bool) {
+        // The memory sanitizer passes no shadow for such a value, so callers in other modules would have to agree.
+        edits.add_attr_if(!cx.states(target.func, Attr::SanitizeMemory), target, Attr::NoUndef);
+    }
+}

@@ -1,0 +1,15 @@
+//! Stock questions that attributes share. Each records its dependencies, and sees only live code.
+
+mod call;
+mod code;
+mod guards;
+mod offsets;
+mod paths;
+mod values;
+
+pub(crate) use call::is_passed_in_memory;
+pub use call::{Call, MemoryCopy};
+pub use code::{Code, MemoryAccess, Passed};
+pub use guards::Point;
+pub use offsets::Offset;
+pub use values::{Source, ValueAttribute};

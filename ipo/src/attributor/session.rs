@@ -1,0 +1,101 @@
+//! Solves in a row over one module, with their statistics.
+
+use surmise_attributor::{Applied, BodyIndexes, InformationCache, Plan, Settings, Solver};
+use surmise_ir::Module;
+
+use crate::{Context, Row};
+
+/// A module between solves. It keeps the index of each body until that is edited.
+pub struct Session<'a> {
+    /// The module. Whoever changes a body must have [`Session::indexes`] forget it.
+    pub module: &'a mut Module,
+    /// Where statistics go.
+    pub cx: &'a mut Context,
+    /// The indexes that are still good.
+    pub indexes: BodyIndexes,
+    settings: Settings,
+}
+
+/// Facts that their own equations do not bear out. Only [`Settings::rechecks`] looks for them.
+#[derive(Debug, thiserror::Error)]
+#[error("facts fail their recheck: {}", .0.join("; "))]
+pub struct Unsound(pub Vec<String>);
+
+impl<'a> Session<'a> {
+    /// A session in which nothing is indexed yet.
+    pub fn new(module: &'a mut Module, cx: &'a mut Context, settings: &Settings) -> Self {
+        let settings = Settings { timed: settings.timed || cx.times_attributes, ..settings.clone() };
+        Self { module, cx, indexes: BodyIndexes::default(), settings }
+    }
+
+    /// Solves `plan` for the code as it stands, and applies its edits.
+    pub fn deduce(&mut self, phase: &str, plan: &Plan) -> Result<Applied, Unsound> {
+        self.solve_and_apply(phase, plan, Settings { follows_constants: false, ..self.settings.clone() })
+    }
+
+    /// Solves `plan` while following constants, and applies its edits. It must include those of `Flow`.
+    pub fn simplify(&mut self, phase: &str, plan: &Plan) -> Result<Applied, Unsound> {
+        self.solve_and_apply(phase, plan, Settings { follows_constants: true, ..self.settings.clone() })
+    }
+
+    fn solve_and_apply(&mut self, phase: &str, plan: &Plan, settings: Settings) -> Result<Applied, Unsound> {
+        let Self { module, indexes, .. } = self;
+        self.cx.phase(phase, |cx| {
+            let edits = solve(module, cx, indexes, settings, |solver| solver.edits(plan))?;
+            let applied = cx.phase("apply", |_| edits.apply(module));
+            applied.changed_bodies.iter().for_each(|&func| indexes.forget(func));
+            let counts = [
+                ("attributes changed", applied.attrs),
+                ("values made constant", applied.values),
+                ("control-flow edits", applied.flow_edits),
+                ("functions removed", applied.removed_funcs),
+            ];
+            counts.into_iter().filter(|&(_, count)| count > 0).for_each(|(name, count)| cx.stats.count(name, count));
+            Ok(applied)
+        })
+    }
+
+    /// Asks a solver about the code as it stands, for a rewrite that edits the module by itself.
+    pub fn ask<T>(&mut self, question: impl FnOnce(&mut Solver<'_>) -> T) -> Result<T, Unsound> {
+        solve(
+            self.module,
+            self.cx,
+            &mut self.indexes,
+            Settings { follows_constants: false, ..self.settings.clone() },
+            question,
+        )
+    }
+}
+
+fn solve<T>(
+    module: &Module,
+    cx: &mut Context,
+    indexes: &mut BodyIndexes,
+    settings: Settings,
+    question: impl FnOnce(&mut Solver<'_>) -> T,
+) -> Result<T, Unsound> {
+    let cache = cx.phase("index", |_| {
+        let cache = InformationCache::with_indexes(module, std::mem::take(indexes));
+        cache.index_all();
+        cache.symbols();
+        cache
+    });
+    cx.phase("solve", |cx| {
+        let rechecks = settings.rechecks;
+        let mut solver = Solver::with_cache(cache, settings);
+        let answer = question(&mut solver);
+        for cost in solver.costs().filter(|cost| cost.nodes > 0) {
+            cx.stats.push(Row {
+                nodes: Some(cost.nodes),
+                updates: Some(cost.updates),
+                ..Row::new(cost.name, cost.time)
+            });
+            if cost.limits > 0 {
+                cx.stats.count(&format!("limits reached in {}", cost.name), cost.limits);
+            }
+        }
+        let faults = if rechecks { solver.recheck() } else { Vec::new() };
+        *indexes = solver.into_indexes();
+        if faults.is_empty() { Ok(answer) } else { Err(Unsound(faults)) }
+    })
+}
