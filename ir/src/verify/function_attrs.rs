@@ -1,6 +1,7 @@
 //! The attributes of a function or a call as a whole.
 
 use super::attrs::check_exclusive;
+use super::passed::Rule;
 use super::{Checked, Verifier};
 use crate::Attr::{self, *};
 use crate::{AttrListData, AttrPlaces, Attrs, Location, ModRef, Signature};
@@ -61,7 +62,7 @@ impl Verifier<'_> {
             let fits = min.is_power_of_two() && (max == 0 || max.is_power_of_two() && min <= max);
             ensure!(fits, "`vscale_range` takes powers of two, the smaller one first");
         }
-        self.string_attrs(attrs)
+        self.passed.once(Rule::Strings, [list.function.index(), 0], || self.string_attrs(attrs))
     }
 
     fn string_attrs(&self, attrs: &Attrs) -> Checked {
@@ -78,6 +79,9 @@ impl Verifier<'_> {
                 }
             }
         }
+        let has = |key| attrs.string(module, key).is_some();
+        let is_signed = !has("sign-return-address-key") || has("sign-return-address");
+        ensure!(is_signed, "\"sign-return-address-key\" needs \"sign-return-address\"");
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::types::Traits;
 use super::{At, Checked, Verifier, VerifyError};
 use crate::{
-    Alias, AttrPlaces, Constant, DllStorage, Global, Linkage, Op, Place, Type, TypeKind, Value, Var, Visibility,
+    Alias, AttrPlaces, Constant, DllStorage, Func, Global, Linkage, Op, Place, Type, TypeKind, Value, Var, Visibility,
 };
 
 /// Variables that tell the linker something, and that nothing may use.
@@ -161,9 +161,9 @@ impl Verifier<'_> {
     }
 
     pub(super) fn aliases(&self) -> Result<(), VerifyError> {
-        let mut visits = FxHashMap::default();
+        let (mut visits, mut ends) = (FxHashMap::default(), FxHashMap::default());
         for (alias, data) in self.module.aliases.iter().filter(|(_, data)| !data.header.removed) {
-            let own = if data.is_ifunc { self.ifunc(alias) } else { self.alias(alias, &mut visits) };
+            let own = if data.is_ifunc { self.ifunc(alias, &mut ends) } else { self.alias(alias, &mut visits) };
             own.and_then(|()| self.header(alias.into())).at(Place::Global(alias.into()))?;
         }
         Ok(())
@@ -216,7 +216,29 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn ifunc(&self, ifunc: Alias) -> Checked {
+    /// The function that a valid constant stands for. `ends` keeps the answers, so that a long chain is followed once.
+    fn behind_aliases(&self, mut value: Value, ends: &mut FxHashMap<Alias, Option<Func>>) -> Checked<Option<Func>> {
+        let mut path = Vec::new();
+        let end = loop {
+            value = self.strip_casts(value);
+            let Value::Global(Global::Alias(alias)) = value else { break value.as_func() };
+            if let Some(&end) = ends.get(&alias) {
+                break end;
+            }
+            if self.module[alias].is_ifunc {
+                break None;
+            }
+            // This entry ends a cycle.
+            ends.insert(alias, None);
+            path.push(alias);
+            value = self.module[alias].target;
+            self.constant(value)?;
+        };
+        ends.extend(path.into_iter().map(|alias| (alias, end)));
+        Ok(end)
+    }
+
+    fn ifunc(&self, ifunc: Alias, ends: &mut FxHashMap<Alias, Option<Func>>) -> Checked {
         let (module, data) = (self.module, &self.module[ifunc]);
         let linkage = data.header.linkage;
         let is_definition = !matches!(
@@ -228,15 +250,7 @@ impl Verifier<'_> {
             self.constant(data.target)? == data.header.address_type,
             "an ifunc must be in the address space of its resolver"
         );
-        let mut resolver = self.strip_casts(data.target);
-        // The bound ends a cycle of aliases.
-        for _ in 0..module.aliases.len() {
-            let Value::Global(Global::Alias(alias)) = resolver else { break };
-            ensure!(!module[alias].is_ifunc, "the resolver of an ifunc must be a function");
-            self.constant(module[alias].target)?;
-            resolver = self.strip_casts(module[alias].target);
-        }
-        let resolver = resolver.as_func().ok_or("the resolver of an ifunc must be a function")?;
+        let resolver = self.behind_aliases(data.target, ends)?.ok_or("the resolver of an ifunc must be a function")?;
         ensure!(!self.is_defined_elsewhere(resolver.into()), "the resolver of an ifunc must be a definition");
         ensure!(module.is_ptr(module.signature_of(resolver).ret), "the resolver of an ifunc must return a pointer");
         Ok(())

@@ -15,6 +15,8 @@ pub(super) enum Rule {
     Signature,
     /// A set of attributes and where it stands.
     Placed,
+    /// The strings in a set of function attributes, and zero.
+    Strings,
     /// A set of attributes and the type of a value.
     Param,
     /// A list of ranges and an integer type.
