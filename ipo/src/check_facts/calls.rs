@@ -94,7 +94,7 @@ impl Checker<'_> {
 
     fn ordinary_call(&mut self, site: &Site) {
         let (func, attrs) = (site.callee.as_func(), self.left_to_check(site, Slot::Function));
-        let allocator = func.filter(|_| site.fixed > 0).and_then(|func| library::allocator(&self.b, func, site.lists));
+        let allocator = library::allocator(&self.b, (self.func, self.b.body()), site.inst);
         let is_declared = matches!(site.target, Target::Declared(_));
         let switches_stacks = func.is_some_and(|func| library::switches_stacks(&self.b, func));
         self.check_arguments(site);

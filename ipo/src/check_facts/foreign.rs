@@ -23,12 +23,12 @@ impl Checker<'_> {
         let freed = self.freed_argument(site, allocator).filter(|_| !allocator.allocates);
         self.tell(self.rt.unmute, &[muted, freed.map_or(Value::NULL, |at| site.args[at])]);
         let result = site.result.filter(|&result| allocator.allocates && self.is_tracked(result))?;
-        let factors: Option<Vec<_>> = allocator.size.iter().flatten().map(|&at| site.args.get(at).copied()).collect();
-        Some(self.new_object(result, &factors.unwrap_or_default()))
+        let factors: Vec<_> = allocator.size.into_iter().flatten().collect();
+        Some(self.new_object(result, &factors))
     }
 
     fn freed_argument(&self, site: &Site, allocator: Allocator) -> Option<usize> {
-        allocator.frees.filter(|&at| site.args.get(at).is_some_and(|&arg| self.is_tracked(arg)))
+        site.args.iter().position(|&arg| Some(arg) == allocator.frees && self.is_tracked(arg))
     }
 
     /// Whether a declared function may run code of this module.

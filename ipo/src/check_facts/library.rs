@@ -1,51 +1,27 @@
 //! What functions that have no checks inside are sure to do.
 
-use surmise_ir::{Attr, AttrList, Func, Intrinsic, ModRef, Module, Slot};
+use surmise_ir::analysis::library::{allocation, deallocation};
+use surmise_ir::{Body, Func, Inst, Intrinsic, ModRef, Module, Value};
 
-/// The bits of `allockind`.
-const ALLOC: u64 = 1;
-const REALLOC: u64 = 2;
-const FREE: u64 = 4;
-
-/// A function that manages memory. The numbers are positions of arguments.
-#[derive(Clone, Copy, Default)]
+/// A call that manages memory.
+#[derive(Clone, Copy)]
 pub struct Allocator {
     /// Whether the result is a new object.
     pub allocates: bool,
     /// The factors of its size.
-    pub size: [Option<usize>; 2],
+    pub size: [Option<Value>; 2],
     /// The pointer that is given back.
-    pub frees: Option<usize>,
+    pub frees: Option<Value>,
 }
 
-/// The allocator that a call with the attributes `lists` (its own and its callee's) is, if any.
-pub fn allocator(module: &Module, callee: Func, lists: [AttrList; 2]) -> Option<Allocator> {
-    let number = |attr| lists.iter().find_map(|&list| module.attrs(list, Slot::Function).int(attr));
-    if let Some(kind) = number(Attr::AllocKind) {
-        let is_freed =
-            |&at: &usize| lists.iter().any(|&list| module.attrs(list, Slot::Param(at as u32)).has(Attr::AllocPtr));
-        let factors =
-            |packed: u64| [packed >> 32, packed].map(|at| (at as u32 != u32::MAX).then_some(at as u32 as usize));
-        return Some(Allocator {
-            allocates: kind & (ALLOC | REALLOC) != 0,
-            size: number(Attr::AllocSize).map(factors).unwrap_or_default(),
-            frees: (0..module.signature_of(callee).params.len())
-                .find(is_freed)
-                .filter(|_| kind & (REALLOC | FREE) != 0),
-        });
-    }
-    let allocates = |size, frees| Some(Allocator { allocates: true, size, frees });
-    match module.name(callee) {
-        _ if module[callee].header.linkage.is_local() => None,
-        b"malloc" | b"_Znwm" | b"_Znam" => allocates([Some(0), None], None),
-        b"calloc" => allocates([Some(0), Some(1)], None),
-        b"aligned_alloc" => allocates([Some(1), None], None),
-        b"realloc" => allocates([Some(1), None], Some(0)),
-        b"free" | b"_ZdlPv" | b"_ZdaPv" | b"_ZdlPvm" | b"_ZdaPvm" => {
-            Some(Allocator { frees: Some(0), ..Allocator::default() })
-        }
-        _ => None,
-    }
+/// What an instruction of `caller` allocates and frees, if anything.
+pub fn allocator(module: &Module, caller: (Func, &Body), inst: Inst) -> Option<Allocator> {
+    let Some(made) = allocation(module, caller, inst) else {
+        let frees = Some(deallocation(module, caller, inst)?.pointer);
+        return Some(Allocator { allocates: false, size: [None; 2], frees });
+    };
+    let size = made.size.map_or([None; 2], |(size, count)| [Some(size), count]);
+    Some(Allocator { allocates: true, size, frees: made.reallocated })
 }
 
 /// How much of what an argument points to is touched.
@@ -66,9 +42,7 @@ pub fn accesses(module: &Module, callee: Func) -> &'static [(usize, ModRef, Exte
     match (module.intrinsic(callee), module.name(callee)) {
         (Some(Memcpy | MemcpyInline | Memmove), _) | (_, b"memcpy" | b"memmove") => COPY,
         (Some(Memset | MemsetInline), _) | (_, b"memset") => FILL,
-        (_, b"strlen" | b"strchr" | b"strrchr" | b"strdup" | b"puts" | b"printf" | b"atoi") => {
-            &[(0, ModRef::READ, AtLeastOne)]
-        }
+        (_, b"strlen" | b"strchr" | b"strrchr" | b"puts" | b"printf" | b"atoi") => &[(0, ModRef::READ, AtLeastOne)],
         (_, b"strcmp") => &[(0, ModRef::READ, AtLeastOne), (1, ModRef::READ, AtLeastOne)],
         (_, b"strcpy" | b"stpcpy" | b"sprintf") => &[(1, ModRef::READ, AtLeastOne), (0, ModRef::WRITE, AtLeastOne)],
         _ => &[],

@@ -114,3 +114,22 @@ define available_externally void @inline_only(ptr %p) alwaysinline { store i32 1
 define void @inlines(ptr readonly %p) { call void @inline_only(ptr %p)  ret void }
 ; stops: @inlines: argument 0: readonly
 define void @tags_enter_inline_functions() { call void @inlines(ptr @g)  ret void }
+
+; Two stacks run one function at once, each with its own facts.
+@home = global [1024 x i64] zeroinitializer, align 16
+@away = global [1024 x i64] zeroinitializer, align 16
+@stack = global [16384 x i64] zeroinitializer, align 16
+declare i32 @getcontext(ptr) returns_twice
+declare void @makecontext(ptr, ptr, i32, ...)
+declare i32 @swapcontext(ptr, ptr)
+define void @switches(ptr %from, ptr %to) norecurse { call i32 @swapcontext(ptr %from, ptr %to)  ret void }
+define void @fiber() { call void @switches(ptr @away, ptr @home)  unreachable }
+; quiet
+define void @another_stack_is_no_recursion() {
+  call i32 @getcontext(ptr @away)
+  store ptr @stack, ptr getelementptr (i8, ptr @away, i64 16)
+  store i64 131072, ptr getelementptr (i8, ptr @away, i64 32)
+  call void (ptr, ptr, i32, ...) @makecontext(ptr @away, ptr @fiber, i32 0)
+  call void @switches(ptr @home, ptr @away)
+  ret void
+}
