@@ -42,6 +42,7 @@ mod pass;
 mod pipeline;
 mod registry;
 mod stats;
+pub mod testing;
 mod verify;
 
 pub use attributor::{Attributor, AttributorLight, Session, Unsound};

@@ -1,5 +1,6 @@
 //! What a pass is, and what it is given.
 
+use surmise_attributor::Schedule;
 use surmise_ir::Module;
 
 use crate::Stats;
@@ -28,6 +29,8 @@ pub struct Context {
     pub stats: Stats,
     /// Whether each attribute's row gets a time. Measuring that slows a solve by about a tenth.
     pub times_attributes: bool,
+    /// For tests: every [`Session`](crate::Session) solves on this schedule, and rechecks its facts.
+    pub trial: Option<Schedule>,
     /// Whether the module has passed the verifier and not been edited since.
     pub(crate) verified: bool,
 }

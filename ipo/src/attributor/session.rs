@@ -24,7 +24,12 @@ pub struct Unsound(pub Vec<String>);
 impl<'a> Session<'a> {
     /// A session in which nothing is indexed yet.
     pub fn new(module: &'a mut Module, cx: &'a mut Context, settings: &Settings) -> Self {
-        let settings = Settings { timed: settings.timed || cx.times_attributes, ..settings.clone() };
+        let settings = Settings {
+            timed: settings.timed || cx.times_attributes,
+            schedule: cx.trial.unwrap_or(settings.schedule),
+            rechecks: settings.rechecks || cx.trial.is_some(),
+            ..settings.clone()
+        };
         Self { module, cx, indexes: BodyIndexes::default(), settings }
     }
 
