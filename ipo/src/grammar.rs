@@ -2,10 +2,13 @@
 //!
 //! ```text
 //! list    = element ("," element)*
-//! element = name ["<" parameters ">"] ["(" list ")"]
+//! element = name ["<" parameter (";" parameter)* ">"] ["(" list ")"]
+//! parameter = key ["=" value]
 //! ```
 
 use std::ops::Range;
+
+use crate::names;
 
 /// How deep lists may nest.
 const MAX_DEPTH: usize = 64;
@@ -32,6 +35,45 @@ impl Element<'_> {
     /// An error that points at the name.
     pub fn error(&self, message: String) -> PipelineError {
         PipelineError { message, span: self.start..self.start + self.name.len() }
+    }
+}
+
+/// One of the settings in `name<key;key=value>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter<'a> {
+    /// What stands before the `=`.
+    pub key: &'a str,
+    /// What stands after it, if there is one.
+    pub value: Option<&'a str>,
+}
+
+impl<'a> Parameter<'a> {
+    pub(crate) fn split(text: &'a str) -> Vec<Self> {
+        let parse = |text: &'a str| match text.split_once('=') {
+            Some((key, value)) => Self { key: key.trim(), value: Some(value) },
+            None => Self { key: text.trim(), value: None },
+        };
+        text.split(';').filter(|text| !text.trim().is_empty()).map(parse).collect()
+    }
+
+    /// The names in `key=a,b`.
+    pub fn list(&self) -> Result<Vec<String>, String> {
+        let names: Vec<_> = self.value.unwrap_or_default().split(',').map(|name| name.trim().to_owned()).collect();
+        if names.iter().any(String::is_empty) {
+            Err(format!("expected a name in '{}=NAME'", self.key))
+        } else {
+            Ok(names)
+        }
+    }
+
+    /// `true`, for a parameter that has no value.
+    pub fn flag(&self) -> Result<bool, String> {
+        self.value.map_or(Ok(true), |_| Err(format!("parameter '{}' takes no value", self.key)))
+    }
+
+    /// The message that the key is none of these.
+    pub fn unknown(&self, keys: &[&str]) -> String {
+        names::unknown("parameter", self.key, keys.iter().copied())
     }
 }
 

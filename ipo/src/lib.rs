@@ -38,18 +38,23 @@
 mod attributor;
 mod check_facts;
 mod grammar;
+mod internalize;
+mod names;
 mod pass;
 mod pipeline;
 mod registry;
+mod remarks;
 mod stats;
 pub mod testing;
 mod verify;
 
 pub use attributor::{Attributor, AttributorLight, Session, Unsound};
 pub use check_facts::CheckFacts;
-pub use grammar::PipelineError;
+pub use grammar::{Parameter, PipelineError};
+pub use internalize::Internalize;
 pub use pass::{Context, Pass, PassError};
 pub use pipeline::Pipeline;
 pub use registry::Registry;
+pub use remarks::{Remark, RemarkKind, Remarks, SourceLocation, Subject};
 pub use stats::{Row, Stats};
 pub use verify::Verify;

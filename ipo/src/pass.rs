@@ -1,9 +1,11 @@
 //! What a pass is, and what it is given.
 
+use std::sync::Arc;
+
 use surmise_attributor::Schedule;
 use surmise_ir::Module;
 
-use crate::Stats;
+use crate::{Parameter, Remarks, Stats};
 
 /// One step of a [`Pipeline`](crate::Pipeline), which reads or edits a whole module.
 pub trait Pass: Send + Sync {
@@ -20,6 +22,16 @@ pub trait Pass: Send + Sync {
     fn is_read_only(&self) -> bool {
         false
     }
+
+    /// This pass as `name<parameters>` in pipeline text sets it up, or what is wrong with those.
+    fn with_parameters(&self, _parameters: &[Parameter<'_>]) -> Result<Arc<dyn Pass>, String> {
+        Err(format!("pass '{}' takes no parameters", self.name()))
+    }
+
+    /// The parameters that set it up as it is.
+    fn parameters(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// What the passes of a pipeline share.
@@ -27,6 +39,8 @@ pub trait Pass: Send + Sync {
 pub struct Context {
     /// Times and counts. Rows that a pass adds are nested under the pass's own.
     pub stats: Stats,
+    /// What passes have to say of their changes. None are kept by default.
+    pub remarks: Remarks,
     /// Whether each attribute's row gets a time. Measuring that slows a solve by about a tenth.
     pub times_attributes: bool,
     /// For tests: every [`Session`](crate::Session) solves on this schedule, and rechecks its facts.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use surmise_ir::Module;
 
 use crate::grammar::{self, Element};
-use crate::{Context, Pass, PassError, PipelineError, Registry};
+use crate::{Context, Parameter, Pass, PassError, PipelineError, Registry, names};
 
 /// Passes to run in order. It displays as the text that parses to it.
 #[derive(Clone, Default)]
@@ -27,6 +27,11 @@ impl Pipeline {
         self.passes.push(Arc::new(pass));
     }
 
+    /// Adds a pass at the start.
+    pub fn push_front(&mut self, pass: impl Pass + 'static) {
+        self.passes.insert(0, Arc::new(pass));
+    }
+
     /// Runs each pass as a phase of `cx`, up to the first that fails.
     pub fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
         cx.verified = false;
@@ -41,6 +46,7 @@ impl Pipeline {
 
     fn run_passes(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
         self.passes.iter().try_for_each(|pass| {
+            cx.remarks.start_pass(pass.name());
             let result = cx.phase(pass.name(), |cx| pass.run(module, cx));
             cx.verified &= pass.is_read_only();
             result
@@ -55,9 +61,10 @@ impl Pipeline {
                 self.resolve(nested, registry)?;
                 continue;
             }
-            let pass = registry.get(name).ok_or_else(|| element.error(unknown(name, registry)))?;
-            if element.parameters.is_some() {
-                return Err(element.error(format!("pass '{name}' takes no parameters")));
+            let unknown = || element.error(names::unknown("pass", name, registry.passes().map(Pass::name)));
+            let mut pass = registry.get(name).ok_or_else(unknown)?;
+            if let Some(text) = element.parameters {
+                pass = pass.with_parameters(&Parameter::split(text)).map_err(|message| element.error(message))?;
             }
             if element.nested.is_some() {
                 return Err(element.error(format!("pass '{name}' takes no nested passes")));
@@ -68,16 +75,13 @@ impl Pipeline {
     }
 }
 
-fn unknown(name: &str, registry: &Registry) -> String {
-    match registry.nearest(name).as_slice() {
-        [] => format!("unknown pass '{name}'"),
-        near => format!("unknown pass '{name}'; did you mean '{}'?", near.join("' or '")),
-    }
-}
-
 impl fmt::Display for Pipeline {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.passes.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(","))
+        let spell = |pass: &Arc<dyn Pass>| match pass.parameters().as_slice() {
+            [] => pass.name().to_owned(),
+            parameters => format!("{}<{}>", pass.name(), parameters.join(";")),
+        };
+        out.write_str(&self.passes.iter().map(spell).collect::<Vec<_>>().join(","))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Attributor, AttributorLight, CheckFacts, Pass, Verify};
+use crate::{Attributor, AttributorLight, CheckFacts, Internalize, Pass, Verify, names};
 
 /// The passes that pipeline text may name.
 #[derive(Clone)]
@@ -23,6 +23,7 @@ impl Registry {
         registry.register(CheckFacts);
         registry.register(Attributor::default());
         registry.register(AttributorLight::default());
+        registry.register(Internalize::default());
         registry.register(Verify);
         registry
     }
@@ -44,11 +45,6 @@ impl Registry {
 
     /// Up to three names that `typed` may be a slip for, the likeliest first.
     pub fn nearest(&self, typed: &str) -> Vec<&str> {
-        const MIN_SIMILARITY: f64 = 0.75;
-        let typed = typed.to_lowercase();
-        let scored = self.passes.keys().map(|name| (strsim::jaro_winkler(&typed, name), name.as_str()));
-        let mut near: Vec<_> = scored.filter(|&(similarity, _)| similarity >= MIN_SIMILARITY).collect();
-        near.sort_by(|a, b| b.0.total_cmp(&a.0));
-        near.into_iter().take(3).map(|(_, name)| name).collect()
+        names::nearest(typed, self.passes().map(Pass::name))
     }
 }

@@ -7,7 +7,8 @@ use clap::{Args, Parser};
 use surmise::codegen::{Emit, Level, RelocationModel};
 
 /// The options that LLVM's tools spell with one dash.
-const SINGLE_DASH: [&str; 8] = ["passes", "mtriple", "mcpu", "mattr", "relocation-model", "stats", "help", "version"];
+const SINGLE_DASH: [&str; 9] =
+    ["passes", "pass-remarks-output", "mtriple", "mcpu", "mattr", "relocation-model", "stats", "help", "version"];
 
 /// An interprocedural optimizer for LLVM 22 IR.
 #[derive(Parser)]
@@ -69,6 +70,15 @@ pub struct Common {
     /// The passes to run, separated by commas [default: attributor; none at -O0]
     #[arg(long, value_name = "TEXT")]
     pub passes: Option<String>,
+    /// Take the module as the whole program: only main, kernels and exported names are used from outside
+    #[arg(long)]
+    pub whole_program: bool,
+    /// A name that stays visible in a whole program; may be repeated, or a list with commas
+    #[arg(long = "export", value_name = "NAME", requires = "whole_program", value_delimiter = ',')]
+    pub exports: Vec<String>,
+    /// Write what the passes did to this file, as LLVM's YAML remarks; - for the standard output
+    #[arg(long, alias = "pass-remarks-output", value_name = "FILE")]
+    pub remarks: Option<PathBuf>,
     /// The target, in place of the module's
     #[arg(long, alias = "mtriple", value_name = "TRIPLE")]
     pub target: Option<String>,

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use surmise::codegen::{self, Emit, Job, Level, Llvm};
-use surmise::ipo::{Pipeline, Registry};
+use surmise::ipo::{Internalize, Pipeline, Registry, Remarks};
 use surmise::ir::{DataLayout, Module, Slot};
 use surmise::{Destination, Diagnostic, Driver, Format, Source};
 
@@ -47,7 +47,13 @@ fn drive(
     let llvm = Llvm { library: common.llvm.clone(), worker: None, args: llvm_args };
     let mut driver = Driver { llvm, ..Driver::default() };
     driver.cx.times_attributes = common.stats;
-    let outcome = work(&mut driver);
+    if common.remarks.is_some() {
+        driver.cx.remarks = Remarks::kept();
+    }
+    let outcome = work(&mut driver).and_then(|()| match &common.remarks {
+        Some(path) => Ok(destination(path).write(|out| out.write_all(driver.cx.remarks.to_string().as_bytes()))?),
+        None => Ok(()),
+    });
     if common.stats && outcome.is_ok() {
         driver.log += &driver.cx.stats.to_string();
     }
@@ -57,7 +63,7 @@ fn drive(
 
 fn opt(driver: &mut Driver, args: &args::Opt) -> Result<(), Failure> {
     let common = &args.common;
-    let pipeline = parse_passes(common.passes.as_deref().unwrap_or(DEFAULT_PASSES))?;
+    let pipeline = pipeline_of(common, DEFAULT_PASSES)?;
     let wants_bitcode = !args.text && Format::of_path(&args.output) == Format::Bitcode;
     // Started first, so that libLLVM loads while the passes run.
     let assembler = wants_bitcode.then(|| driver.llvm.start(&Job::Assemble)).transpose()?;
@@ -86,7 +92,7 @@ fn opt(driver: &mut Driver, args: &args::Opt) -> Result<(), Failure> {
 fn compile(driver: &mut Driver, args: &args::Compile) -> Result<(), Failure> {
     let common = &args.common;
     let default_passes = if args.level == Level::O0 { "" } else { DEFAULT_PASSES };
-    let pipeline = parse_passes(common.passes.as_deref().unwrap_or(default_passes))?;
+    let pipeline = pipeline_of(common, default_passes)?;
     let wants_assembly = args.assembly || args.output.extension().is_some_and(|extension| extension == "s");
     let options = codegen::Compile {
         level: args.level,
@@ -110,6 +116,14 @@ fn list_passes() -> Result<(), Failure> {
     Ok(Destination::Stdout.write(|out| {
         registry.passes().try_for_each(|pass| writeln!(out, "{:width$}  {}", pass.name(), pass.description()))
     })?)
+}
+
+fn pipeline_of(common: &Common, default_passes: &str) -> Result<Pipeline, Failure> {
+    let mut pipeline = parse_passes(common.passes.as_deref().unwrap_or(default_passes))?;
+    if common.whole_program {
+        pipeline.push_front(Internalize { exports: common.exports.clone() });
+    }
+    Ok(pipeline)
 }
 
 fn parse_passes(text: &str) -> Result<Pipeline, Failure> {

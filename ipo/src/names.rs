@@ -1,0 +1,19 @@
+//! Help with names that were mistyped.
+
+/// Up to three names that `typed` may be a slip for, the likeliest first.
+pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    const MIN_SIMILARITY: f64 = 0.75;
+    let typed = typed.to_lowercase();
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    let mut near: Vec<_> = scored.filter(|&(similarity, _)| similarity >= MIN_SIMILARITY).collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    near.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+/// The message that `typed` is no `kind` of those that `names` lists.
+pub(crate) fn unknown<'a>(kind: &str, typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    match nearest(typed, names).as_slice() {
+        [] => format!("unknown {kind} '{typed}'"),
+        near => format!("unknown {kind} '{typed}'; did you mean '{}'?", near.join("' or '")),
+    }
+}
