@@ -78,7 +78,7 @@ impl DebugRecord {
 }
 
 entity! {
-    /// A place in the buffer of [`Lists`].
+    /// A place in the buffer of `Lists`.
     Link "link";
 }
 
