@@ -15,7 +15,13 @@ TARGETS = ("amdgcn", "nvvm")
 # Thousands of texture and matrix operations, which front ends declare with their attributes.
 LEFT_OUT = re.compile(r"amdgcn\.image\.|nvvm\.(mma|suld|sust|tcgen05|tex|tld4|wmma)\.")
 
-FIXED = {"Done": "isVoid", "METADATA": "Metadata", "TOKEN": "token", "PTR": "p0", "VARARG": "..."}
+FIXED = {
+    "Done": "isVoid",
+    "METADATA": "Metadata",
+    "TOKEN": "token",
+    "PTR": "p0",
+    "VARARG": "...",
+}
 OVERLOADS = ("?any", "?int", "?float", "?vector", "?ptr")
 SPELLINGS = {"StrictFP": "strictfp", "Alignment": "align"}
 
@@ -25,7 +31,9 @@ class Tables:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.codes = {int(code): name for name, code in re.findall(r"IIT_(\w+) = (\d+),", text)}
+        self.codes: dict[int, str] = {
+            int(code): name for name, code in re.findall(r"IIT_(\w+) = (\d+),", text)
+        }
         self.long_types = self.numbers("IIT_LongEncodingTable")
 
     def array(self, name: str) -> str:
@@ -44,16 +52,23 @@ class Tables:
 
     def attribute_sets(self, function: str) -> list[str]:
         """Return the attributes that each case of a function makes."""
-        body = self.text.partition(f"static AttributeSet {function}(")[2].partition(f"}} // {function}")[0]
+        body = self.text.partition(f"static AttributeSet {function}(")[2].partition(
+            f"}} // {function}"
+        )[0]
         cases = re.split(r"\n  case \d+:", body)[1:]
-        return [" ".join(map(attribute, re.findall(r"Attribute::get.*", case))) for case in cases]
+        return [
+            " ".join(map(attribute, re.findall(r"Attribute::get.*", case)))
+            for case in cases
+        ]
 
     def types(self, entry: str) -> list[str]:
         """Return the result and parameter types of one entry of IIT_Table."""
         if "|" in entry:
             codes = iter(self.long_types[int(entry.partition("|")[2]) :])
         else:
-            codes = iter([int(digit, 16) for digit in reversed(entry.strip()[2:])] + [0, 0])
+            codes = iter(
+                [int(digit, 16) for digit in reversed(entry.strip()[2:])] + [0, 0]
+            )
         types = [self.decode(next(codes), codes)]
         while code := next(codes):
             types.append(self.decode(code, codes))
@@ -70,7 +85,9 @@ class Tables:
             case "ANYPTR":
                 return f"p{next(rest)}"
             case "STRUCT":
-                return "+".join([self.decode(next(rest), rest) for _ in range(next(rest) + 2)])
+                return "+".join(
+                    [self.decode(next(rest), rest) for _ in range(next(rest) + 2)]
+                )
             case "ARG":
                 number, kind = divmod(next(rest), 8)
                 return OVERLOADS[kind] if kind < len(OVERLOADS) else f"same:{number}"
@@ -102,10 +119,15 @@ def rows(tables: Tables) -> Iterator[str]:
     targets = set(re.findall(r'\{"(\w+)"', tables.array("TargetInfos")))
     profiles = tables.attribute_sets("getIntrinsicFnAttributeSet")
     sets = tables.attribute_sets("getIntrinsicArgAttributeSet")
-    positions, spans = tables.pairs("ArgAttrIdTable"), tables.pairs("ArgAttributesInfoTable")
+    positions, spans = (
+        tables.pairs("ArgAttrIdTable"),
+        tables.pairs("ArgAttributesInfoTable"),
+    )
     intrinsics = re.findall(r"(\d+) << 8 \| (\d+), // llvm\.(\S+)", tables.text)
     used: dict[str, int] = {}
-    for (profile, span, name), entry in zip(intrinsics, tables.array("IIT_Table").split(",")[:-1], strict=True):
+    for (profile, span, name), entry in zip(
+        intrinsics, tables.array("IIT_Table").split(",")[:-1], strict=True
+    ):
         target = name.partition(".")[0]
         if (target in targets and target not in TARGETS) or LEFT_OUT.match(name):
             continue
