@@ -132,7 +132,9 @@ impl Demand {
                 None if call.copies(index) => return Self::worst(),
                 None => call.param_fact::<Demands>(index),
             };
-            return demand.with_stated(call.all_attrs(Slot::Param(index)), code.null_is_valid(operand));
+            let allows_null = |callee| code.cx.states(callee, Attr::NullPointerIsValid);
+            let null_is_valid = code.null_is_valid(operand) || call.callee.is_some_and(allows_null);
+            return demand.with_stated(call.all_attrs(Slot::Param(index)), null_is_valid);
         };
         if beyond == call.site.bundle_operands.len() {
             return Self { defined: true, nonnull: !code.null_is_valid(operand), ..Self::worst() };

@@ -124,7 +124,8 @@ fn of_argument(call: &Call<'_>, index: u32, offset: Offset) -> (ByteRanges, Byte
     };
     let is_kept = (usage.captures.other | usage.captures.ret).intersects(Capture::PROVENANCE);
     // A write of unknown place does no harm, unless it may be volatile or atomic.
-    let may_read = is_kept || usage.access.contains(ModRef::READ) || !usage.access.is_empty() && !call.is_nosync();
+    let is_harmless = usage.access.is_empty() || usage.access == ModRef::WRITE && usage.is_plain && call.is_nosync();
+    let may_read = is_kept || !is_harmless;
     let reads = if may_read { ByteRanges::best().without(&writes) } else { ByteRanges::worst() };
     (writes, reads)
 }

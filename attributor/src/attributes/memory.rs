@@ -1,6 +1,8 @@
 //! `memory(...)`: which kinds of memory the function may read and write, as its callers can tell.
 
-use surmise_ir::{Attr, AttrValue, Func, Inst, Location, MemoryEffects, ModRef, Op, Ordering, Slot, TypeKind, Value};
+use surmise_ir::{
+    Attr, AttrValue, Func, Inst, Location, MemoryEffects, ModRef, Op, Ordering, Slot, Tail, TypeKind, Value,
+};
 
 use super::PointerUse;
 use crate::cache::{Origin, Origins};
@@ -27,6 +29,10 @@ impl Attribute for Memory {
 
     fn update(cx: &Cx<'_>, func: Func) -> MemoryEffects {
         let Some(code) = cx.exact_body(func) else { return MemoryEffects::ANY };
+        // A `catchpad` copies the exception, and its `catchret` destroys it.
+        if code.live(&code.index.handlers).any(|handler| matches!(code.body[handler].op, Op::CatchPad)) {
+            return MemoryEffects::ANY;
+        }
         // Most functions make a call that may do anything, and then no pointer needs to be traced.
         let effects = MemoryEffects::meet_all(code.live_calls().map(|call| beyond_args(call.memory())));
         let through_pointers = code.live_calls().map(|call| through_args(&call));
@@ -59,10 +65,13 @@ fn beyond_args(effects: MemoryEffects) -> MemoryEffects {
 fn through_args(call: &Call<'_>) -> MemoryEffects {
     let allowed = call.memory().at(Location::Arg);
     let pointers = (0..).zip(call.site.args).filter(|&(_, &arg)| call.code.module.is_ptr_like(call.code.ty(arg)));
-    MemoryEffects::meet_all(pointers.map(|(index, &arg)| {
+    let listed = MemoryEffects::meet_all(pointers.map(|(index, &arg)| {
         let allowed = if call.copies(index) { ModRef::all() } else { allowed };
-        placed(&call.code, arg, allowed.or_prove(|| call.usage(index).access))
-    }))
+        placed(&call.code, arg, allowed.or_prove(|| call.usage(index).effect()))
+    }));
+    let forwards_varargs =
+        call.site.call.tail == Some(Tail::Must) && call.code.module.signature(call.site.call.ty).variadic;
+    if forwards_varargs { listed | MemoryEffects::only(Location::Arg, allowed) } else { listed }
 }
 
 fn of_access(code: &Code<'_>, inst: Inst) -> MemoryEffects {
@@ -106,7 +115,7 @@ fn through_params(code: &Code<'_>, found: ModRef) -> ModRef {
             // The call itself clobbers these.
             _ if attrs.has(Attr::InAlloca) || attrs.has(Attr::Preallocated) => ModRef::all(),
             TypeKind::Int(_) | TypeKind::Float(_) => ModRef::empty(),
-            _ => found.or_prove(|| code.cx.get::<PointerUse>(arg).access),
+            _ => found.or_prove(|| code.cx.get::<PointerUse>(arg).effect()),
         }
     });
     ModRef::meet_all(accesses.chain(signature.variadic.then_some(found)))

@@ -15,6 +15,7 @@ pub struct NoUndef;
 
 impl ValueAttribute for NoUndef {
     const NAME: &'static str = "noundef";
+    const ADMITS_POISON: bool = false;
     type Fact = bool;
 
     fn fits(_: &Pool, ty: Type) -> bool {
@@ -52,9 +53,7 @@ impl ValueAttribute for NoUndef {
                 true
             }
             Op::ExtractValue(_) | Op::InsertValue(_) | Op::ShuffleVector => true,
-            Op::Call(_) => code
-                .call(inst)
-                .is_some_and(|call| call.states(Slot::Function, Attr::NoCreateUndefOrPoison) && !has(MdKind::RANGE)),
+            Op::Call(_) => code.call(inst).is_some_and(|call| call.states(Slot::Function, Attr::NoCreateUndefOrPoison)),
             _ => false,
         };
         makes_no_poison && operands.iter().all(|&operand| is_defined(operand))

@@ -30,8 +30,10 @@ pub struct Usage {
     pub access: ModRef,
     /// Whether it is never freed.
     pub nofree: bool,
+    /// Whether no access through it is atomic or volatile.
+    pub is_plain: bool,
 }
-product_lattice!(Usage { captures, access, nofree });
+product_lattice!(Usage { captures, access, nofree, is_plain });
 
 impl Attribute for PointerUse {
     const NAME: &'static str = "pointer-use";
@@ -40,7 +42,9 @@ impl Attribute for PointerUse {
     type Fact = Usage;
 
     fn known(cache: &InformationCache<'_>, arg: Arg) -> Usage {
-        Usage::stated(cache.module.func_attrs(arg.func, Slot::Param(arg.index)))
+        let stated = Usage::stated(cache.module.func_attrs(arg.func, Slot::Param(arg.index)));
+        // Front ends say `readonly` of such functions as `memcpy`, and not of atomic ones.
+        Usage { is_plain: stated.is_plain || !cache.is_exact(arg.func), ..stated }
     }
 
     fn applies(cache: &InformationCache<'_>, arg: Arg) -> bool {
@@ -75,7 +79,18 @@ impl Attribute for PointerUse {
 
 impl Usage {
     fn stated(attrs: &Attrs) -> Self {
-        Self { captures: attrs.captures(), access: attrs.access(), nofree: attrs.has(Attr::NoFree) }
+        let access = attrs.access();
+        Self { captures: attrs.captures(), access, nofree: attrs.has(Attr::NoFree), is_plain: access.is_empty() }
+    }
+
+    /// A bound on what the accesses add to `memory(...)`. There an ordered read counts as a write too, or a loop that
+    /// waits for another thread would seem to do nothing.
+    pub fn effect(&self) -> ModRef {
+        if self.is_plain { self.access } else { ModRef::all() }
+    }
+
+    fn volatile() -> Self {
+        Self { access: ModRef::all(), is_plain: false, ..Self::kept(Capture::ADDRESS) }
     }
 
     fn accessed(access: ModRef) -> Self {
@@ -90,6 +105,7 @@ impl Usage {
             captures: Captures::both(parts),
             access: if may_write { ModRef::all() } else { access },
             nofree: !may_write,
+            is_plain: access.is_empty(),
         }
     }
 }
@@ -101,14 +117,17 @@ impl Call<'_> {
             return Usage::accessed(ModRef::READ);
         }
         if self.is_volatile() && self.memory_copy().is_some() {
-            return Usage { access: ModRef::all(), ..Usage::kept(Capture::ADDRESS) };
+            return Usage::volatile();
         }
         if index == 0 && self.intrinsic().is_some_and(returns_its_pointer) {
             return Usage { captures: Captures { ret: Capture::all(), ..Captures::NONE }, ..Usage::best() };
         }
-        let mut usage = Usage::stated(self.attrs(Slot::Param(index))).or_prove(|| self.param_fact::<PointerUse>(index));
+        let by_bundles = Usage { nofree: self.has_harmless_bundles(), ..Usage::accessed(self.bundle_access()) };
+        let mut usage = Usage::stated(self.attrs(Slot::Param(index)))
+            .or_prove(|| self.param_fact::<PointerUse>(index).meet(&by_bundles));
         let memory = self.memory();
         usage.access &= memory.at(Location::Arg);
+        usage.is_plain |= usage.access.is_empty();
         usage.nofree = usage.nofree || self.is_nofree();
         let may_throw_to_us =
             || matches!(self.code.body[self.inst].op, Op::Invoke(_)) && !self.holds::<NoUnwind>(Attr::NoUnwind);
@@ -187,16 +206,17 @@ impl Code<'_> {
             Op::Store(_) if at.index == 0 => Usage::kept(self.kept_by_store(at.inst)),
             _ => match (self.access(at.inst), self.call(at.inst)) {
                 (Some(access), _) if access.operand != at.index => Usage::worst(),
-                (Some(access), _) if access.is_volatile => {
-                    Usage { access: ModRef::all(), ..Usage::kept(Capture::ADDRESS) }
-                }
-                (Some(access), _) => Usage::accessed(access.kind),
+                (Some(access), _) if access.is_volatile => Usage::volatile(),
+                (Some(access), _) => Usage { is_plain: access.is_plain(), ..Usage::accessed(access.kind) },
                 (_, Some(call)) if self.module.is_ptr(self.ty(pointer)) => {
                     let usage = call.operand_usage(at.index);
                     let own = Usage { captures: Captures::both(usage.captures.other), ..usage };
                     let returned = if inst.ty == Type::VOID { Capture::empty() } else { usage.captures.ret };
                     if !returned.intersects(Capture::PROVENANCE) {
                         return (own.meet(&Usage::kept(returned)), None);
+                    }
+                    if !self.module.is_ptr(inst.ty) && !call.returns_only_pointers(at.index) {
+                        return (Usage::worst(), None);
                     }
                     let (result, follows) = passes_on(shares_null && call.returned().implies(&Flat::One(at.index)));
                     return (own.meet(&result), follows);
@@ -223,6 +243,12 @@ impl Code<'_> {
 }
 
 impl Call<'_> {
+    /// Whether no number in the call's result may stand for this argument.
+    fn returns_only_pointers(&self, index: u32) -> bool {
+        self.callee.is_some_and(|callee| self.code.cx.is_exact(callee))
+            && !self.param_fact::<PointerUse>(index).captures.other.intersects(Capture::PROVENANCE)
+    }
+
     /// [`Call::usage`] for any operand: an argument, one of a bundle, or the callee.
     fn operand_usage(&self, index: u32) -> Usage {
         match (index as usize).checked_sub(self.site.args.len()) {

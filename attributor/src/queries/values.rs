@@ -1,6 +1,7 @@
 //! The stock rules that carry a fact about values through phis, arguments, results and calls.
 
-use surmise_ir::{Attrs, Func, Inst, Op, Pool, Slot, Type, Value};
+use surmise_ir::metadata::MdKind;
+use surmise_ir::{Attrs, Flags, Func, Inst, Op, Pool, Slot, Type, Value};
 
 use super::{Call, Code, Point, is_passed_in_memory};
 use crate::attributes::{Demand, Demands};
@@ -19,6 +20,9 @@ pub trait ValueAttribute: Sized + 'static {
     const STAGE: Stage = Stage::Values;
     /// How often one fact may change before it is widened.
     const CHANGES: u8 = 32;
+
+    /// Whether the claim is true of poison.
+    const ADMITS_POISON: bool = true;
 
     /// The claim.
     type Fact: Lattice;
@@ -105,13 +109,18 @@ impl Code<'_> {
         let Some(call) = self.call(inst) else { return own };
         let result_attrs = || call.all_attrs(Slot::Return);
         let stated = V::stated(self.cx, self.func, self.body[inst].ty, call.attrs(Slot::Return));
+        let has_range = || self.body.metadata.attachment(inst, MdKind::RANGE).is_some();
+        if !V::ADMITS_POISON && (self.body[inst].flags.intersects(Flags::POISON_GENERATING) || has_range()) {
+            return stated;
+        }
         let own = if own == V::Fact::worst() || result_attrs().all(|attrs| V::outlasts(attrs, Source::Result(&call))) {
             own
         } else {
             V::Fact::worst()
         };
         stated.join(&own).or_prove(|| Source::Result(&call).fact_after::<V>(result_attrs().take(1))).or_prove(|| {
-            let Some(index) = call.returned_arg() else { return V::Fact::worst() };
+            // A function may return poison in place of its `returned` argument.
+            let Some(index) = call.returned_arg().filter(|_| V::ADMITS_POISON) else { return V::Fact::worst() };
             let value = call.site.args[index as usize];
             let source = Source::Operand(self, value, inst);
             let outlasts =

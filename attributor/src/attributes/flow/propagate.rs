@@ -71,8 +71,9 @@ impl<'a> Propagation<'a> {
                 Some(index) => self.read_arg(index),
             }),
             Wake::Quiet => {
-                let mut unresolved = std::mem::take(&mut self.work.on_undef);
-                unresolved.retain(|&inst| self.operands_include_undef(inst));
+                // Those that still wait put themselves back on the list.
+                std::mem::take(&mut self.work.on_undef).into_iter().for_each(|inst| _ = self.evaluate(inst));
+                let unresolved = std::mem::take(&mut self.work.on_undef);
                 unresolved.into_iter().for_each(|inst| self.lower(inst, Potential::Unknown));
             }
         }
@@ -115,10 +116,6 @@ impl<'a> Propagation<'a> {
     #[inline]
     pub(super) fn potential(&self, value: Value) -> Potential {
         self.facts.potential(self.module, value)
-    }
-
-    fn operands_include_undef(&self, inst: Inst) -> bool {
-        self.body.operands(inst).iter().any(|&operand| self.potential(operand) == Potential::Undef)
     }
 
     fn try_entry(&mut self) {
