@@ -106,9 +106,10 @@ pub fn check(text: &str, registry: &Registry) -> Result<(), Failures> {
     Failures::unless_empty(failures)
 }
 
-/// Runs a pipeline on a module that has no directives, with every other check of a case. Returns the output.
+/// Runs a pipeline on a module that has no directives, with every other check of a case.
+/// Returns the output, with attribute groups spelled out.
 pub fn check_schedules(text: &str, pipeline: &Pipeline) -> Result<String, Failures> {
-    Ok(run_on_all_schedules(text, pipeline)?.module.to_string())
+    Ok(run_on_all_schedules(text, pipeline)?.text)
 }
 
 fn run_on_all_schedules(text: &str, pipeline: &Pipeline) -> Result<Outcome, String> {
