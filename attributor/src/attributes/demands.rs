@@ -53,7 +53,7 @@ impl Attribute for Demands {
 
     fn update(cx: &Cx<'_>, arg: Arg) -> Demand {
         let code = cx.body(arg.func).expect("the attribute applies only to definitions");
-        let (prelude, value) = (cx.watch::<Prelude>(arg.func).on(0), Value::Arg(arg.index));
+        let (prelude, value) = (cx.summary::<Prelude>(arg.func), Value::Arg(arg.index));
         let (mut by_block, mut anywhere) = (FxHashMap::<Block, Demand>::default(), Demand::worst());
         code.for_each_offset_use(
             value,
@@ -195,6 +195,12 @@ impl Demand {
         };
         let nonnull = self.nonnull && (offset.exact() == Some(0) || self.defined && offset.in_bounds && !null_is_valid);
         Self { defined: self.defined, nonnull, align: self.align.min(offset.align()), bytes }
+    }
+
+    /// [`Lattice::implies`], without building anything.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        (self.defined >= other.defined && self.nonnull >= other.nonnull && self.align >= other.align)
+            && other.bytes.ranges().iter().all(|&(start, end)| self.bytes.run_from(start) >= end.abs_diff(start))
     }
 
     fn and(&self, other: &Self) -> Self {

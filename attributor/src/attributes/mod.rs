@@ -4,9 +4,14 @@ mod accesses;
 mod align;
 mod constants;
 mod demands;
+mod dereferenceable;
+mod epochs;
 mod flow;
+mod guards;
 mod initializes;
+mod later_frees;
 mod memory;
+mod noalias_arg;
 mod noalias_return;
 mod nofree;
 mod non_convergent;
@@ -26,9 +31,13 @@ pub use accesses::{AccessFacts, Accesses, Accessor, Object};
 pub use align::Aligned;
 pub use constants::{ArgValue, ReturnValue};
 pub use demands::{Demand, Demands};
+pub use dereferenceable::{Bytes, Dereferenceable};
+pub use epochs::Epochs;
 pub use flow::{Flow, FlowFacts};
 pub use initializes::Initializes;
+pub use later_frees::LaterFrees;
 pub use memory::Memory;
+pub use noalias_arg::NoAliasArg;
 pub use noalias_return::NoAliasReturn;
 pub use nofree::NoFree;
 pub use non_convergent::NonConvergent;
@@ -39,7 +48,7 @@ pub use nosync::NoSync;
 pub use noundef::NoUndef;
 pub use nounwind::NoUnwind;
 pub use pointer_use::{PointerUse, Usage};
-pub use prelude::{Prelude, PreludeFacts};
+pub use prelude::Prelude;
 pub use returned::Returned;
 pub use uncalled::Uncalled;
 pub use willreturn::WillReturn;
@@ -49,6 +58,20 @@ use crate::Plan;
 impl Plan {
     /// The attributes of the pass `attributor-light`. They change no code.
     pub fn light() -> Self {
+        Self::effects().with::<NonNull>().with::<NoUndef>()
+    }
+
+    /// The attributes of the pass `attributor`.
+    pub fn full() -> Self {
+        Self::effects()
+            .with_call_sites::<NonNull>()
+            .with_call_sites::<NoUndef>()
+            .with_call_sites::<Aligned>()
+            .with_call_sites::<Dereferenceable>()
+            .with::<NoAliasArg>()
+    }
+
+    fn effects() -> Self {
         Self::default()
             .with::<NoReturn>()
             .with::<NoUnwind>()
@@ -62,7 +85,5 @@ impl Plan {
             .with::<Returned>()
             .with::<NoAliasReturn>()
             .with::<Initializes>()
-            .with::<NonNull>()
-            .with::<NoUndef>()
     }
 }

@@ -11,7 +11,7 @@ pub struct NoFree;
 
 impl Attribute for NoFree {
     const NAME: &'static str = "nofree";
-    const STAGE: Stage = Stage::Effects;
+    const STAGE: Stage = Stage::Core;
     type At = Func;
     type Fact = bool;
 

@@ -86,7 +86,9 @@ impl ValueAttribute for NonNull {
                 .any(|&operand| matches!(code.module.as_constant(operand), Some(Constant::Null(_))));
             with_null && code.body[test].op == Op::ICmp(if outcome { IntPredicate::Ne } else { IntPredicate::Eq })
         };
-        is_nonnull || code.tests_before(value, point).any(rules_out_null) || code.demanded_before(value, point).nonnull
+        is_nonnull
+            || code.tests_before(value, point).any(rules_out_null)
+            || code.demands_before(value, point, |demand| demand.nonnull).next().is_some()
     }
 
     fn write(_: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, _: &bool) {

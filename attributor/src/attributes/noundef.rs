@@ -5,8 +5,8 @@ use surmise_ir::analysis::fold::is_well_defined;
 use surmise_ir::metadata::MdKind;
 use surmise_ir::{Attr, Attrs, BinaryOp, CastOp, Flags, Func, Inst, Op, Pool, Slot, Type, Value};
 
-use super::{Aligned, Demand, NonNull};
-use crate::queries::{Code, Source, ValueAttribute};
+use super::{Aligned, Demand, Dereferenceable, NonNull};
+use crate::queries::{Code, Offset, Source, ValueAttribute};
 use crate::{Cx, Edits, InformationCache, Target};
 
 /// Holds of what operations that make no poison make of defined values, and after a use that demands it.
@@ -42,6 +42,7 @@ impl ValueAttribute for NoUndef {
             Op::Load(_) => {
                 return has(MdKind::NOUNDEF) || has(MdKind::DEREFERENCEABLE) || has(MdKind::DEREFERENCEABLE_OR_NULL);
             }
+            Op::Gep(_) if !instruction.flags.is_empty() => stays_in_object(code, inst),
             _ if instruction.flags.intersects(Flags::POISON_GENERATING) => false,
             Op::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr) => {
                 is_below(operands[1], module.int_bits(instruction.ty))
@@ -78,5 +79,19 @@ impl ValueAttribute for NoUndef {
     fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, _: &bool) {
         // The memory sanitizer passes no shadow for such a value, so callers in other modules would have to agree.
         edits.add_attr_if(!cx.states(target.func, Attr::SanitizeMemory), target, Attr::NoUndef);
+    }
+}
+
+/// Whether a `getelementptr` only goes forwards within its object, which keeps every promise that it can make.
+fn stays_in_object(code: &Code<'_>, gep: Inst) -> bool {
+    let (base, indices) = code.body.operands(gep).split_first().expect("a `getelementptr` has a base");
+    let goes_forwards =
+        indices.iter().all(|&index| code.module.as_signed(index).is_some_and(|index| (0..1 << 31).contains(&index)));
+    match Offset::of(code.module, code.body, gep).and_then(Offset::exact).filter(|_| goes_forwards) {
+        Some(0) => true,
+        Some(offset @ 1..) => {
+            code.fact::<Dereferenceable>(*base, gep).now.0 >= offset as u64 && code.fact::<NonNull>(*base, gep)
+        }
+        _ => false,
     }
 }

@@ -1,64 +1,49 @@
 //! The part of a body that runs before anything may exit, unwind or spin.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashMap;
 use surmise_ir::{Attr, Block, Func, Inst, ModRef, Op};
 
 use super::{NoUnwind, WillReturn};
 use crate::queries::Code;
-use crate::{Incremental, InformationCache, Signals, Stage, Wake};
+use crate::{Cx, Stage, Summary};
 
 /// The instructions that some path from the entry reaches without passing one that may keep control for good.
-pub struct Prelude;
+pub struct Prelude {
+    /// For each block that is reached, the instruction at which paths stop.
+    stops: FxHashMap<Block, Option<Inst>>,
+}
 
-/// What [`Prelude`] has found: for each block that it reaches, the instruction at which it stops.
-#[derive(Default)]
-pub struct PreludeFacts(OnceCell<FxHashMap<Block, Option<Inst>>>);
-
-impl PreludeFacts {
+impl Prelude {
     /// Whether an instruction belongs to the prelude. The one that may keep control is its last.
     pub fn contains(&self, code: &Code<'_>, inst: Inst) -> bool {
-        let stop = self.0.get().and_then(|blocks| blocks.get(&code.body.block_of(inst)));
+        let stop = self.stops.get(&code.body.block_of(inst));
         stop.is_some_and(|stop| stop.is_none_or(|stop| code.index.order(inst) <= code.index.order(stop)))
     }
 
     /// Whether control that enters `block` is sure to go on to a successor, or to have undefined behavior.
     pub fn passes(&self, block: Block) -> bool {
-        self.0.get().is_some_and(|blocks| blocks.get(&block) == Some(&None))
+        self.stops.get(&block) == Some(&None)
     }
 }
 
-impl Incremental for Prelude {
+impl Summary for Prelude {
     const NAME: &'static str = "prelude";
-    const STAGE: Stage = Stage::Summaries;
+    const STAGE: Stage = Stage::Demands;
     type At = Func;
-    type Facts = PreludeFacts;
-    type Work = ();
+    type Value = Self;
 
-    fn empty(_: &InformationCache<'_>, _: Func) -> PreludeFacts {
-        PreludeFacts::default()
-    }
-
-    fn update(signals: Signals<'_>, func: Func, facts: &PreludeFacts, (): &mut (), _: Wake<'_>) {
-        let code = signals.cx.body(func).expect("only a definition has a prelude");
-        facts.0.get_or_init(|| {
-            let (mut blocks, mut pending) = (FxHashMap::default(), vec![code.body.entry()]);
-            while let Some(block) = pending.pop() {
-                blocks.entry(block).or_insert_with(|| {
-                    let stop = code.body.block_insts(block).find(|&inst| !code.hands_on_control(inst));
-                    let next = code
-                        .index
-                        .cfg
-                        .succs(block)
-                        .iter()
-                        .filter(|&&next| stop.is_none() && code.is_edge_live(block, next));
-                    pending.extend(next);
-                    stop
-                });
-            }
-            blocks
-        });
+    fn compute(cx: &Cx<'_>, func: Func) -> Self {
+        let code = cx.body(func).expect("only a definition has a prelude");
+        let (mut stops, mut pending) = (FxHashMap::default(), vec![code.body.entry()]);
+        while let Some(block) = pending.pop() {
+            stops.entry(block).or_insert_with(|| {
+                let stop = code.body.block_insts(block).find(|&inst| !code.hands_on_control(inst));
+                let is_entered = |&&next: &&Block| stop.is_none() && code.is_edge_live(block, next);
+                pending.extend(code.index.cfg.succs(block).iter().filter(is_entered));
+                stop
+            });
+        }
+        Self { stops }
     }
 }
 

@@ -6,7 +6,7 @@ mod attrs;
 pub use apply::Applied;
 use attrs::AttrEdit;
 use rustc_hash::FxHashSet;
-use surmise_ir::{Attr, AttrValue, Block, Constant, Func, Inst, SecondaryMap, Slot, Value};
+use surmise_ir::{Attr, AttrValue, Attrs, Block, Constant, Func, Inst, Module, SecondaryMap, Slot, Value};
 
 use crate::{Arg, InformationCache, Position};
 
@@ -19,6 +19,14 @@ pub struct Target {
     pub call: Option<Inst>,
     /// The function or call as a whole, its result or an argument.
     pub slot: Slot,
+}
+
+impl Target {
+    /// The attributes that it has so far.
+    pub fn attrs(self, module: &Module) -> &Attrs {
+        let call = self.call.and_then(|call| module[self.func].body.as_ref()?[call].op.call());
+        module.attrs(call.map_or(module[self.func].attrs, |call| call.attrs), self.slot)
+    }
 }
 
 impl From<Func> for Target {

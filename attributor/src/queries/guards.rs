@@ -4,8 +4,6 @@ use surmise_ir::analysis::Condition;
 use surmise_ir::{BinaryOp, Block, Inst, Intrinsic, Op, Value};
 
 use super::Code;
-use crate::attributes::Demand;
-use crate::lattice::Lattice;
 
 /// How many uses of one value are searched. The first ones in source order are the likeliest to come before.
 const MAX_USES: usize = 48;
@@ -29,16 +27,6 @@ impl From<Inst> for Point {
 }
 
 impl Code<'_> {
-    /// What uses that must have run before `point` have demanded of `value`. Memory may have been freed since.
-    pub fn demanded_before(&self, value: Value, point: Point) -> Demand {
-        let mut demand = Demand::worst();
-        let comes_first = |inst| self.index.precedes(self.body, inst, point.inst);
-        self.for_each_offset_use(value, MAX_USES, comes_first, |at, offset| {
-            demand = demand.join(&Demand::of_use(self, at).on_base(offset, self.null_is_valid(value)));
-        });
-        demand
-    }
-
     /// Each comparison of `value` whose outcome is known at `point`, with that outcome.
     pub fn tests_before(&self, value: Value, point: Point) -> impl Iterator<Item = (Inst, bool)> {
         let users = self.index.uses.of(value).iter().take(MAX_USES).map(|at| at.inst);

@@ -1,6 +1,7 @@
 //! Stock questions that attributes share. Each records its dependencies, and sees only live code.
 
 mod call;
+mod call_sites;
 mod code;
 mod guards;
 mod offsets;
@@ -12,4 +13,4 @@ pub use call::{Call, MemoryCopy};
 pub use code::{Code, MemoryAccess, Passed};
 pub use guards::Point;
 pub use offsets::Offset;
-pub use values::{Source, ValueAttribute};
+pub use values::{Crossing, Source, ValueAttribute};

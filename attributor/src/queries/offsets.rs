@@ -82,17 +82,20 @@ impl<'a> Code<'a> {
     /// Visits the live uses of `root` and of the `getelementptr`s made of it, apart from those themselves.
     ///
     /// Only instructions that `admits` accepts are visited or followed, and at most `limit` uses are looked at.
+    /// Returns whether that was enough.
     pub fn for_each_offset_use(
         &self,
         root: Value,
         mut limit: usize,
         admits: impl Fn(Inst) -> bool,
         mut visit: impl FnMut(Use, Offset),
-    ) {
+    ) -> bool {
+        let mut is_complete = true;
         let mut pending: SmallVec<[(Value, Offset); 8]> = SmallVec::new();
         pending.push((root, Offset::ZERO));
         while let Some((pointer, offset)) = pending.pop() {
             let uses = self.index.uses.of(pointer);
+            is_complete &= uses.len() <= limit;
             let uses = &uses[..uses.len().min(limit)];
             limit -= uses.len();
             for &at in uses.iter().filter(|&&at| admits(at.inst) && self.is_use_live(at)) {
@@ -102,5 +105,6 @@ impl<'a> Code<'a> {
                 }
             }
         }
+        is_complete
     }
 }

@@ -46,7 +46,15 @@ pub trait ValueAttribute: Sized + 'static {
 
     /// The fact of an argument or instruction at a point, where `fact` is the one at its definition.
     fn at_point(code: &Code<'_>, value: Value, point: Point, fact: Self::Fact) -> Self::Fact {
-        fact.or_prove(|| Self::demanded(&code.demanded_before(value, point)))
+        fact.clone().or_prove(|| {
+            let demands = code.demands_before(value, point, |demand| !fact.implies(&Self::demanded(demand)));
+            demands.fold(Self::Fact::worst(), |all, (_, demand)| all.join(&Self::demanded(demand)))
+        })
+    }
+
+    /// What is left of a fact when the value passes out of `code`.
+    fn across(_code: &Code<'_>, _crossing: Crossing, fact: Self::Fact) -> Self::Fact {
+        fact
     }
 
     /// Whether a fact outlasts attributes that make the value poison if they are false.
@@ -56,6 +64,17 @@ pub trait ValueAttribute: Sized + 'static {
 
     /// Writes a fact that is better than what is stated.
     fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, ty: Type, fact: &Self::Fact);
+}
+
+/// A way out of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crossing {
+    /// As an argument of a call.
+    Call,
+    /// As an argument of a function that a broker runs, perhaps much later.
+    Callback,
+    /// As the result.
+    Return,
 }
 
 /// A value on its way into a position that has attributes.
@@ -77,7 +96,7 @@ impl Source<'_> {
     }
 
     /// The value's fact once it has passed all of these attributes.
-    fn fact_after<'b, V: ValueAttribute>(self, mut attrs: impl Iterator<Item = &'b Attrs>) -> V::Fact {
+    pub(super) fn fact_after<'b, V: ValueAttribute>(self, mut attrs: impl Iterator<Item = &'b Attrs>) -> V::Fact {
         let fact = self.fact::<V>();
         if fact == V::Fact::worst() || attrs.all(|attrs| V::outlasts(attrs, self)) { fact } else { V::Fact::worst() }
     }
@@ -184,7 +203,7 @@ impl<V: ValueAttribute> Attribute for V {
                 let code = code();
                 let returned =
                     |(ret, value)| Source::Operand(&code, value, ret).fact_after::<V>(at.attrs(cx).into_iter());
-                V::Fact::meet_all(code.live_results().map(returned))
+                V::across(&code, Crossing::Return, V::Fact::meet_all(code.live_results().map(returned)))
             }
             Position::Arg(arg) => V::demanded(&cx.get::<Demands>(arg)).or_prove(|| {
                 cx.meet_passed(arg, |passed| {
@@ -193,16 +212,12 @@ impl<V: ValueAttribute> Attribute for V {
                     if !at.attrs(cx).is_none_or(|attrs| V::outlasts(attrs, source)) {
                         return V::Fact::worst();
                     }
-                    let attrs = || {
-                        passed.call.all_attrs(Slot::Param(passed.index)).take(if passed.site.is_direct() {
-                            1
-                        } else {
-                            2
-                        })
-                    };
-                    let stated =
-                        V::stated(cx, code.func, code.ty(passed.value), passed.call.attrs(Slot::Param(passed.index)));
-                    stated.or_prove(|| source.fact_after::<V>(attrs()))
+                    let (slot, is_direct) = (Slot::Param(passed.index), passed.site.is_direct());
+                    // A direct callee's attributes are the ones that were just checked.
+                    let attrs = passed.call.all_attrs(slot).take(if is_direct { 1 } else { 2 });
+                    let stated = V::stated(cx, code.func, code.ty(passed.value), passed.call.attrs(slot));
+                    let crossing = if is_direct { Crossing::Call } else { Crossing::Callback };
+                    V::across(code, crossing, stated.or_prove(|| source.fact_after::<V>(attrs)))
                 })
             }),
         }

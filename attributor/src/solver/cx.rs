@@ -9,6 +9,7 @@ use cranelift_entity::EntityRef;
 
 use super::choice::{Choices, Decisions};
 use super::graph::{Graph, Node};
+use super::summary::{Summaries, Summary};
 use super::table::{Heavy, Plain, Table};
 use super::{Attribute, Choice, Cost, Incremental, Schedule, Settings, Stage, Wake, Watch};
 use crate::type_map::TypeMap;
@@ -38,7 +39,8 @@ pub struct Cx<'m> {
 struct Running {
     stage: Stage,
     table: u16,
-    node: Node,
+    /// `None` for a summary, which may read only earlier stages.
+    node: Option<Node>,
     depth: u8,
 }
 
@@ -95,6 +97,17 @@ impl<'m> Cx<'m> {
         table.watch(self, id, at)
     }
 
+    /// A summary of settled facts.
+    #[inline]
+    pub fn summary<S: Summary>(&self, at: S::At) -> &S::Value {
+        // Another summary of the same stage reads nothing that is still open.
+        if let Some(reader) = self.running.get().filter(|reader| reader.stage < S::STAGE) {
+            self.check_order(reader, S::STAGE, S::NAME);
+        }
+        let (id, table) = self.table::<Summaries<S>>();
+        table.read(self, id, at)
+    }
+
     /// The option that this solve assumes.
     pub fn choice<C: Choice>(&self, at: C::At) -> C::Option {
         let (_, choices) = self.choices.get_or_insert::<Choices<C>>(|| Box::new(Choices::<C>::default()));
@@ -128,7 +141,7 @@ impl<'m> Cx<'m> {
 
     #[inline]
     fn check_order(&self, reader: Running, stage: Stage, name: &str) {
-        if reader.stage < stage {
+        if reader.stage < stage || reader.stage == stage && reader.node.is_none() {
             let reader = self.tables.get(reader.table).cost().get().name;
             panic!("`{reader}` reads `{name}`, which is solved in a later stage");
         }
@@ -140,9 +153,9 @@ impl<'m> Cx<'m> {
         self.check_order(reader, stage, name);
         let mut reads = self.reads.get();
         reads.count = reads.count.saturating_add(1);
-        if let Some(input) = input {
+        if let Some((input, reader)) = input.zip(reader.node) {
             reads.any_unsettled = true;
-            self.graph(stage).subscribe(input, topic, reader.node, reads.token);
+            self.graph(stage).subscribe(input, topic, reader, reads.token);
         }
         self.reads.set(reads);
     }
@@ -229,7 +242,7 @@ impl<'m> Cx<'m> {
     fn update(&self, stage: Stage, node: Node, depth: u8, wake: Wake<'_>) {
         let (table, row) = self.graph(stage).place(node);
         self.charge(table, |cost| cost.updates += 1);
-        self.as_running(Running { stage, table, node, depth }, |signals| {
+        self.as_node(stage, table, node, depth, |signals| {
             self.tables.get(table).update(signals, row, wake);
             self.graph(stage).set_cost(node, self.reads.get().count);
         });
@@ -239,18 +252,25 @@ impl<'m> Cx<'m> {
     pub(super) fn recheck(&self, table: u16, row: u32) -> Option<String> {
         let stage = self.tables.get(table).stage();
         let node = self.graph(stage).add(table, row, true);
-        let fault = self.as_running(Running { stage, table, node, depth: 0 }, |signals| {
-            self.tables.get(table).recheck(signals, row)
-        });
+        let fault = self.as_node(stage, table, node, 0, |signals| self.tables.get(table).recheck(signals, row));
         // An update that asks for a key which the solve never needed has assumed it, and proves nothing.
         let is_conclusive = self.graph(stage).len() == 1;
         self.solve(stage);
         if is_conclusive { fault } else { self.recheck(table, row) }
     }
 
-    fn as_running<T>(&self, running: Running, work: impl FnOnce(Signals<'_>) -> T) -> T {
+    pub(super) fn summarize<T>(&self, stage: Stage, table: u16, compute: impl FnOnce() -> T) -> T {
+        self.charge(table, |cost| (cost.nodes, cost.updates) = (cost.nodes + 1, cost.updates + 1));
+        self.as_running(Running { stage, table, node: None, depth: 0 }, compute)
+    }
+
+    fn as_node<T>(&self, stage: Stage, table: u16, node: Node, depth: u8, work: impl FnOnce(Signals<'_>) -> T) -> T {
+        self.as_running(Running { stage, table, node: Some(node), depth }, || work(Signals { cx: self, stage, node }))
+    }
+
+    fn as_running<T>(&self, running: Running, work: impl FnOnce() -> T) -> T {
         let outer = (self.switch_to(Some(running)), self.reads.take());
-        let result = work(Signals { cx: self, stage: running.stage, node: running.node });
+        let result = work();
         self.switch_to(outer.0);
         self.reads.set(outer.1);
         result

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
-use surmise_ir::{EntityRef, Func, Inst, Var};
+use surmise_ir::{EntityRef, Func, Inst, Value, Var};
 
 use crate::InformationCache;
 
@@ -42,6 +42,24 @@ pub enum Position {
 }
 
 impl Position {
+    /// The position of an argument or instruction of `func`.
+    pub fn of(func: Func, value: Value) -> Option<Self> {
+        match value {
+            Value::Arg(index) => Some(Arg { func, index }.into()),
+            Value::Inst(inst) => Some(Self::Inst(func, inst)),
+            _ => None,
+        }
+    }
+
+    /// The argument or instruction.
+    pub fn value(self) -> Option<Value> {
+        match self {
+            Self::Return(_) => None,
+            Self::Arg(arg) => Some(Value::Arg(arg.index)),
+            Self::Inst(_, inst) => Some(inst.into()),
+        }
+    }
+
     /// The function that the value belongs to.
     pub fn func(self) -> Func {
         match self {

@@ -15,11 +15,13 @@ mod choice;
 mod cx;
 mod graph;
 mod key;
+mod summary;
 mod table;
 
 pub use attribute::{Attribute, Choice, Incremental, Stage, Wake};
 pub use cx::{Cx, Signals};
 pub use key::{Arg, Key, Position};
+pub use summary::Summary;
 use surmise_ir::{Func, Module};
 pub use table::{Cost, Watch};
 
@@ -77,21 +79,26 @@ struct Step {
 impl Plan {
     /// Adds an attribute.
     #[must_use]
-    pub fn with<A: Attribute>(mut self) -> Self {
+    pub fn with<A: Attribute>(self) -> Self {
         let manifest = |cx: &Cx<'_>, edits: &mut Edits, func| {
             A::At::within(cx, func).for_each(|at| A::manifest(cx, edits, at, &cx.get::<A>(at)));
         };
-        self.0.push(Step { name: A::NAME, manifest });
-        self
+        self.with_step(A::NAME, manifest)
     }
 
     /// Adds a heavy attribute.
     #[must_use]
-    pub fn with_incremental<I: Incremental>(mut self) -> Self {
+    pub fn with_incremental<I: Incremental>(self) -> Self {
         let manifest = |cx: &Cx<'_>, edits: &mut Edits, func| {
             I::At::within(cx, func).for_each(|at| I::manifest(cx, edits, at, cx.watch::<I>(at).on(0)));
         };
-        self.0.push(Step { name: I::NAME, manifest });
+        self.with_step(I::NAME, manifest)
+    }
+
+    /// Adds any other way to find edits for one function.
+    #[must_use]
+    pub fn with_step(mut self, name: &'static str, manifest: fn(&Cx<'_>, &mut Edits, Func)) -> Self {
+        self.0.push(Step { name, manifest });
         self
     }
 

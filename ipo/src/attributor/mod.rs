@@ -54,7 +54,7 @@ impl Pass for Attributor {
         // Attributes are deduced from the simplified code, where more callees are known and fewer uses remain.
         let simplified = session.simplify("liveness and constants", &Plan::default().with_incremental::<Flow>());
         simplified
-            .and_then(|_| session.deduce("attributes", &Plan::light()))
+            .and_then(|_| session.deduce("attributes", &Plan::full()))
             .map_err(|fault| PassError::new(self, fault))?;
         Ok(())
     }

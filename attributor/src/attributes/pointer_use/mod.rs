@@ -1,0 +1,151 @@
+//! `captures(...)`, `readnone`, `readonly`, `writeonly` and `nofree` on pointer parameters.
+//!
+//! One walk of a pointer's uses serves them all. Once a copy may be anywhere, anything may be done through it.
+
+mod walk;
+
+use surmise_ir::{Attr, AttrValue, Attrs, Capture, Captures, Location, ModRef, Op, Slot, Type, Value};
+
+use super::{NoFree, NoUnwind, WillReturn};
+use crate::cache::returns_its_pointer;
+use crate::lattice::Lattice;
+use crate::queries::Call;
+use crate::{Arg, Attribute, Cx, Edits, InformationCache, Position, Stage, product_lattice};
+
+/// What a function does with a pointer parameter.
+#[doc(alias = "AANoCapture")]
+pub struct PointerUse;
+
+/// What is done with a pointer, and with all that are based on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Usage {
+    /// What may be kept of it.
+    pub captures: Captures,
+    /// What may be done to memory through it.
+    pub access: ModRef,
+    /// Whether it is never freed.
+    pub nofree: bool,
+    /// Whether no access through it is atomic or volatile.
+    pub is_plain: bool,
+}
+product_lattice!(Usage { captures, access, nofree, is_plain });
+
+impl Attribute for PointerUse {
+    const NAME: &'static str = "pointer-use";
+    const STAGE: Stage = Stage::Effects;
+    type At = Arg;
+    type Fact = Usage;
+
+    fn known(cache: &InformationCache<'_>, arg: Arg) -> Usage {
+        let stated = Usage::stated(cache.module.func_attrs(arg.func, Slot::Param(arg.index)));
+        // Front ends say `readonly` of such functions as `memcpy`, and not of atomic ones.
+        Usage { is_plain: stated.is_plain || !cache.is_exact(arg.func), ..stated }
+    }
+
+    fn applies(cache: &InformationCache<'_>, arg: Arg) -> bool {
+        cache.is_exact(arg.func) && cache.module.is_ptr(Position::Arg(arg).ty(cache))
+    }
+
+    fn update(cx: &Cx<'_>, arg: Arg) -> Usage {
+        let code = cx.body(arg.func).expect("the attribute applies only to definitions");
+        let attrs = cx.module.func_attrs(arg.func, Slot::Param(arg.index));
+        let usage = code.usage([Value::Arg(arg.index)]);
+        // The call itself clobbers these.
+        let is_clobbered = attrs.has(Attr::InAlloca) || attrs.has(Attr::Preallocated);
+        if is_clobbered { Usage { access: ModRef::all(), ..usage } } else { usage }
+    }
+
+    fn manifest(cx: &Cx<'_>, edits: &mut Edits, arg: Arg, usage: &Usage) {
+        let known = Self::known(cx, arg);
+        if usage.captures != known.captures {
+            let captures = Captures { ret: usage.captures.ret | usage.captures.other, ..usage.captures };
+            edits.set_attr(arg, Attr::Captures, AttrValue::Int(captures.bits()));
+        }
+        if usage.access != known.access {
+            let spellings =
+                [(Attr::ReadNone, ModRef::empty()), (Attr::ReadOnly, ModRef::READ), (Attr::WriteOnly, ModRef::WRITE)];
+            for (attr, access) in spellings {
+                if access == usage.access { edits.add_attr(arg, attr) } else { edits.remove_attr(arg, attr) }
+            }
+        }
+        edits.add_attr_if(usage.nofree && !known.nofree && !cx.get::<NoFree>(arg.func), arg, Attr::NoFree);
+    }
+}
+
+impl Usage {
+    const RETURNED: Self = Self {
+        captures: Captures { ret: Capture::all(), ..Captures::NONE },
+        access: ModRef::empty(),
+        nofree: true,
+        is_plain: true,
+    };
+
+    fn stated(attrs: &Attrs) -> Self {
+        let access = attrs.access();
+        Self { captures: attrs.captures(), access, nofree: attrs.has(Attr::NoFree), is_plain: access.is_empty() }
+    }
+
+    /// A bound on what the accesses add to `memory(...)`. There an ordered read counts as a write too, or a loop that
+    /// waits for another thread would seem to do nothing.
+    pub fn effect(&self) -> ModRef {
+        if self.is_plain { self.access } else { ModRef::all() }
+    }
+
+    fn volatile() -> Self {
+        Self { access: ModRef::all(), is_plain: false, ..Self::kept(Capture::ADDRESS) }
+    }
+
+    fn accessed(access: ModRef) -> Self {
+        Self { access, ..Self::best() }
+    }
+
+    /// These parts are kept where any code may find them. Whether that frees the pointer depends on what runs later.
+    fn kept(parts: Capture) -> Self {
+        let access = if parts.contains(Capture::READ_PROVENANCE) { ModRef::READ } else { ModRef::empty() };
+        let access = if parts.contains(Capture::PROVENANCE) { ModRef::all() } else { access };
+        Self { captures: Captures::both(parts), access, nofree: true, is_plain: access.is_empty() }
+    }
+
+    /// A call gets hold of the pointer in a way that no attribute describes.
+    fn found_by(call: &Call<'_>) -> Self {
+        Self { nofree: call.is_nofree(), ..Self::worst() }
+    }
+}
+
+impl Call<'_> {
+    /// What the call does with a pointer argument, before it returns.
+    pub fn usage(&self, index: u32) -> Usage {
+        if self.states(Slot::Param(index), Attr::ByVal) {
+            return Usage::accessed(ModRef::READ);
+        }
+        if self.is_volatile() && self.memory_copy().is_some() {
+            return Usage::volatile();
+        }
+        if index == 0 && self.intrinsic().is_some_and(returns_its_pointer) {
+            return Usage::RETURNED;
+        }
+        let by_bundles = Usage { nofree: self.has_harmless_bundles(), ..Usage::accessed(self.bundle_access()) };
+        let mut usage = Usage::stated(self.attrs(Slot::Param(index)))
+            .or_prove(|| self.param_fact::<PointerUse>(index).meet(&by_bundles));
+        let memory = self.memory();
+        usage.access &= memory.at(Location::Arg);
+        usage.is_plain |= usage.access.is_empty();
+        usage.nofree = usage.nofree || self.is_nofree();
+        let may_throw_to_us =
+            || matches!(self.code.body[self.inst].op, Op::Invoke(_)) && !self.holds::<NoUnwind>(Attr::NoUnwind);
+        if usage.captures.other.is_empty() {
+            return usage;
+        }
+        if memory.anywhere().contains(ModRef::WRITE) || may_throw_to_us() {
+            return usage.meet(&Usage::kept(usage.captures.other));
+        }
+        // A callee that writes nothing can hand the pointer on only by its result, or by an exception. Whether it
+        // ends may still tell of the address.
+        usage.captures.ret |= usage.captures.other;
+        if self.holds::<NoUnwind>(Attr::NoUnwind) {
+            let is_mute = self.code.body[self.inst].ty == Type::VOID && self.holds::<WillReturn>(Attr::WillReturn);
+            usage.captures.other &= if is_mute { Capture::empty() } else { Capture::ADDRESS };
+        }
+        usage
+    }
+}
