@@ -10,8 +10,13 @@ mod folder;
 mod library;
 mod opt;
 mod output;
+#[path = "../common/random.rs"]
+mod random;
 mod readme;
 mod scale;
 #[path = "../common/shapes.rs"]
 mod shapes;
+mod soundness;
+#[path = "../common/traps.rs"]
+mod traps;
 mod worker;

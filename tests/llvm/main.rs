@@ -6,7 +6,12 @@ mod cases;
 mod check_facts;
 mod fold;
 mod intrinsics;
+#[path = "../common/random.rs"]
+mod random;
 mod reader;
 mod round_trip;
+mod soundness;
 mod tools;
+#[path = "../common/traps.rs"]
+mod traps;
 mod verifier;
