@@ -18,7 +18,8 @@ int main() {
     try { Noisy local("d"); throw 7; } catch (int code) { std::printf("%d ", code); }
 }
 "#;
-const PRINTS: &str = "101 200 +a +b +c +d -d 7 -c -b -a end";
+/// As when clang builds it alone. The inline variable has its own entry, before that of the other globals.
+const PRINTS: &str = "101 200 +c +a +b +d -d 7 -b -a -c end";
 
 fn clang_bitcode() -> Vec<u8> {
     run("clang++-22", &["-xc++", "-O1", "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", "-", "-o-"], PROGRAM)
