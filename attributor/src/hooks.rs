@@ -2,8 +2,8 @@
 
 use surmise_ir::{Func, Global, Inst};
 
-use crate::Cx;
 use crate::lattice::{Lattice, Potential};
+use crate::{Cx, ordered_lattice};
 
 /// Knowledge of a runtime or a target that the IR does not show.
 ///
@@ -37,24 +37,7 @@ pub enum Domain {
     /// Any.
     AnyThread,
 }
-
-impl Lattice for Domain {
-    fn best() -> Self {
-        Self::NoThread
-    }
-
-    fn worst() -> Self {
-        Self::AnyThread
-    }
-
-    fn meet(&self, other: &Self) -> Self {
-        *self.max(other)
-    }
-
-    fn join(&self, other: &Self) -> Self {
-        *self.min(other)
-    }
-}
+ordered_lattice!(Domain: Domain::NoThread, Domain::AnyThread);
 
 impl Cx<'_> {
     #[inline]

@@ -197,6 +197,14 @@ impl Demand {
         Self { defined: self.defined, nonnull, align: self.align.min(offset.align()), bytes }
     }
 
+    /// How many bytes from the pointer on belong to its object. All that is demanded does, and so what lies between.
+    pub fn extent(&self) -> u64 {
+        match self.bytes.ranges() {
+            [(..=0, end)] | [(..=0, _), .., (_, end)] => (*end).max(0) as u64,
+            _ => 0,
+        }
+    }
+
     /// [`Lattice::implies`], without building anything.
     pub(super) fn covers(&self, other: &Self) -> bool {
         (self.defined >= other.defined && self.nonnull >= other.nonnull && self.align >= other.align)

@@ -1,7 +1,7 @@
 //! `dereferenceable` and `dereferenceable_or_null`: so many bytes can be read through a pointer that is not null.
 //!
-//! The claim is about a moment, since memory is freed. It is carried forwards only while its object must last, or
-//! while nothing can free.
+//! That is two claims. An object keeps its size, so any access, however long ago, tells how far it reaches. That it
+//! is still there holds only for a moment: while it must last, or while nothing can have freed it.
 
 use surmise_ir::analysis::fold::base_and_offset;
 use surmise_ir::analysis::library::allocation;
@@ -12,83 +12,85 @@ use surmise_ir::{
 };
 
 use super::{Demand, Epochs, NoUndef, NonNull};
-use crate::lattice::{AtLeast, ByteRanges, Lattice};
+use crate::lattice::{AtLeast, Lattice};
 use crate::queries::{Code, Crossing, Offset, Point, ValueAttribute, is_passed_in_memory};
-use crate::{Arg, Cx, Edits, InformationCache, Key, Stage, Summary, Target, product_lattice};
+use crate::{Arg, Cx, Edits, InformationCache, Key, Stage, Summary, Target, ordered_lattice, product_lattice};
 
 /// The sizes of objects, less the offsets into them, and the bytes that accesses demand.
 #[doc(alias = "AADereferenceable")]
 pub struct Dereferenceable;
 
-/// How many bytes lie behind a pointer, unless it is null or poison. Each count includes those below it.
+/// The object behind a pointer, unless that is null or poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bytes {
-    /// At the point that is asked about.
-    pub now: AtLeast,
-    /// Until the function returns.
-    pub in_frame: AtLeast,
-    /// Until its caller does.
-    pub in_caller: AtLeast,
-    /// For good.
-    pub always: AtLeast,
+pub struct Pointee {
+    /// How many bytes from the pointer on are part of it.
+    pub extent: AtLeast,
+    /// How long it is sure to be there.
+    pub life: Life,
 }
-product_lattice!(Bytes { now, in_frame, in_caller, always });
+product_lattice!(Pointee { extent, life });
 
-impl Bytes {
-    /// `size` bytes for the first `lifetimes` of the four.
-    fn lasting(size: u64, lifetimes: usize) -> Self {
-        let [now, in_frame, in_caller, always] =
-            std::array::from_fn(|at| AtLeast(if at < lifetimes { size } else { 0 }));
-        Self { now, in_frame, in_caller, always }
+/// How long an object is sure to be there, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Life {
+    /// For good.
+    Always,
+    /// Until the function's caller returns.
+    Caller,
+    /// Until the function returns.
+    Frame,
+    /// At the point that is asked about.
+    Now,
+    /// It may be gone.
+    Unknown,
+}
+ordered_lattice!(Life: Life::Always, Life::Unknown);
+
+impl Pointee {
+    fn new(extent: Option<u64>, life: Life) -> Self {
+        extent.filter(|&extent| extent > 0).map_or_else(Self::worst, |extent| Self { extent: AtLeast(extent), life })
     }
 
     fn after(self, offset: u64) -> Self {
-        let less = |AtLeast(size)| AtLeast(if size == u64::MAX { size } else { size.saturating_sub(offset) });
-        Self {
-            now: less(self.now),
-            in_frame: less(self.in_frame),
-            in_caller: less(self.in_caller),
-            always: less(self.always),
+        if self.extent == AtLeast::best() {
+            self
+        } else {
+            Self { extent: AtLeast(self.extent.0.saturating_sub(offset)), ..self }
         }
     }
 }
 
-const NOW: usize = 1;
-const IN_FRAME: usize = 2;
-const ALWAYS: usize = 4;
-
 impl ValueAttribute for Dereferenceable {
     const NAME: &'static str = "dereferenceable";
-    const CHANGES: u8 = 6;
-    type Fact = Bytes;
+    const CHANGES: u8 = 12;
+    type Fact = Pointee;
 
     fn fits(pool: &Pool, ty: Type) -> bool {
         pool.is_ptr(ty)
     }
 
-    fn stated(cache: &InformationCache<'_>, _: Func, _: Type, attrs: &Attrs) -> Bytes {
+    fn stated(cache: &InformationCache<'_>, _: Func, _: Type, attrs: &Attrs) -> Pointee {
         let copy = attrs.ty(Attr::ByVal).and_then(|ty| cache.module.data_layout.store_size(cache.module, ty));
-        let size = attrs.int(Attr::Dereferenceable).max(attrs.int(Attr::DereferenceableOrNull));
-        Bytes::lasting(size.max(copy).unwrap_or(0), NOW)
+        Pointee::new(attrs.int(Attr::Dereferenceable).max(attrs.int(Attr::DereferenceableOrNull)).max(copy), Life::Now)
     }
 
-    fn of_constant(cache: &InformationCache<'_>, func: Func, constant: Value) -> Bytes {
+    fn of_constant(cache: &InformationCache<'_>, func: Func, constant: Value) -> Pointee {
         let module = cache.module;
         match (module.as_constant(constant), base_and_offset(module, constant)) {
-            (Some(&Constant::Null(ty)), _) if !cache.null_is_valid(func, ty) => Bytes::best(),
+            (Some(&Constant::Null(ty)), _) if !cache.null_is_valid(func, ty) => Pointee::best(),
             (_, Some((Global::Var(var), offset @ 0..)))
                 if module[var].header.linkage != Linkage::ExternWeak || offset == 0 =>
             {
-                let size = module.data_layout.store_size(module, module[var].header.value_type).unwrap_or(0);
+                let header = &module[var].header;
                 // A thread's own variable ends with the thread.
-                Bytes::lasting(size, if module[var].header.thread_local.is_some() { ALWAYS - 1 } else { ALWAYS })
-                    .after(offset as u64)
+                let life = if header.thread_local.is_some() { Life::Caller } else { Life::Always };
+                Pointee::new(module.data_layout.store_size(module, header.value_type), life).after(offset as u64)
             }
-            _ => Bytes::worst(),
+            _ => Pointee::worst(),
         }
     }
 
-    fn of_inst(code: &Code<'_>, inst: Inst, bytes_of: &dyn Fn(Value) -> Bytes) -> Bytes {
+    fn of_inst(code: &Code<'_>, inst: Inst, pointee_of: &dyn Fn(Value) -> Pointee) -> Pointee {
         let (module, operands) = (code.module, code.body.operands(inst));
         match code.body[inst].op {
             Op::Alloca { ty, .. } => {
@@ -99,77 +101,92 @@ impl ValueAttribute for Dereferenceable {
                     .zip(count)
                     .and_then(|(size, count)| size.checked_mul(count));
                 // `llvm.stackrestore` can take back any other.
-                let is_static = code.body.block_of(inst) == code.body.entry();
-                Bytes::lasting(size.unwrap_or(0), if is_static { IN_FRAME } else { 0 })
+                Pointee::new(
+                    size,
+                    if code.body.block_of(inst) == code.body.entry() { Life::Frame } else { Life::Unknown },
+                )
             }
             Op::Load(_) => {
-                let sizes = [MdKind::DEREFERENCEABLE, MdKind::DEREFERENCEABLE_OR_NULL]
-                    .map(|kind| code.metadata_number(inst, kind));
-                Bytes::lasting(sizes[0].max(sizes[1]).unwrap_or(0), NOW)
+                let size = |kind| code.metadata_number(inst, kind);
+                Pointee::new(size(MdKind::DEREFERENCEABLE).max(size(MdKind::DEREFERENCEABLE_OR_NULL)), Life::Now)
             }
             Op::Gep(_) => match Offset::of(module, code.body, inst).and_then(Offset::exact) {
-                Some(0) => bytes_of(operands[0]),
+                Some(0) => pointee_of(operands[0]),
                 Some(offset @ 1..) => {
-                    let bytes = bytes_of(operands[0]).after(offset as u64);
-                    if bytes != Bytes::worst() && code.fact::<NonNull>(operands[0], inst) {
-                        bytes
+                    let pointee = pointee_of(operands[0]).after(offset as u64);
+                    if pointee.extent.0 > 0 && code.fact::<NonNull>(operands[0], inst) {
+                        pointee
                     } else {
-                        Bytes::worst()
+                        Pointee::worst()
                     }
                 }
-                _ => Bytes::worst(),
+                _ => Pointee::worst(),
             },
-            Op::Select => bytes_of(operands[1]).meet(&bytes_of(operands[2])),
-            Op::Cast(CastOp::BitCast) => bytes_of(operands[0]),
+            Op::Select => pointee_of(operands[1]).meet(&pointee_of(operands[2])),
+            Op::Cast(CastOp::BitCast) => pointee_of(operands[0]),
             Op::Call(_) | Op::Invoke(_) => match code.call(inst).and_then(|call| call.intrinsic()) {
                 Some(
                     Intrinsic::ThreadlocalAddress | Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup,
-                ) => bytes_of(operands[0]),
+                ) => pointee_of(operands[0]),
                 _ => {
-                    let size = allocation(module, (code.func, code.body), inst)
-                        .and_then(|new| new.bytes(module, |size| module.as_unsigned(size)));
-                    Bytes::lasting(size.unwrap_or(0), NOW)
+                    let new = allocation(module, (code.func, code.body), inst);
+                    Pointee::new(new.and_then(|new| new.bytes(module, |size| module.as_unsigned(size))), Life::Now)
                 }
             },
-            _ => Bytes::worst(),
+            _ => Pointee::worst(),
         }
     }
 
-    fn demanded(demand: &Demand) -> Bytes {
-        Bytes::lasting(demand.bytes.run_from(0), NOW)
+    fn demanded(demand: &Demand) -> Pointee {
+        Pointee {
+            extent: AtLeast(demand.extent()),
+            life: if demand.bytes.is_empty() { Life::Unknown } else { Life::Now },
+        }
     }
 
-    fn at_point(code: &Code<'_>, value: Value, point: Point, bytes: Bytes) -> Bytes {
+    fn at_point(code: &Code<'_>, value: Value, point: Point, Pointee { mut extent, mut life }: Pointee) -> Pointee {
         let epochs = || code.cx.summary::<Epochs>(code.func);
-        let has_lasted = bytes.now == bytes.in_frame || epochs().nothing_freed(code, value, point);
-        let bytes = if has_lasted { bytes } else { Bytes { now: bytes.in_frame, ..bytes } };
-        let still_holds =
-            |inst: Inst| !epochs().may_free(code, inst) && epochs().nothing_freed(code, inst.into(), point);
-        let reaches_further =
-            |demand: &Demand| demand.bytes.ranges().last().is_some_and(|&(_, end)| end.max(0) as u64 > bytes.now.0);
-        let demands = code.demands_before(value, point, reaches_further).filter(|&(inst, _)| still_holds(inst));
-        let known = (0, bytes.now.0.min(i64::MAX as u64) as i64);
-        let all: ByteRanges = demands.flat_map(|(_, demand)| demand.bytes.ranges()).copied().chain([known]).collect();
-        bytes.join(&Bytes::lasting(all.run_from(0), NOW))
-    }
-
-    fn across(code: &Code<'_>, crossing: Crossing, bytes: Bytes) -> Bytes {
-        let Bytes { in_frame, in_caller, always, .. } = bytes;
-        match crossing {
-            Crossing::Call => Bytes { in_caller: in_frame, ..bytes },
-            Crossing::Callback => Bytes::lasting(always.0, ALWAYS),
-            Crossing::Return if bytes.now != in_caller && *code.cx.summary::<FrameEscapes>(code.func) => {
-                Bytes { now: in_caller, in_frame: in_caller, in_caller: always, always }
-            }
-            Crossing::Return => Bytes { in_frame: in_caller, in_caller: always, ..bytes },
+        if life == Life::Now && !epochs().nothing_freed(code, value, point) {
+            life = Life::Unknown;
         }
+        let (known, is_there) = (extent.0, life <= Life::Now);
+        let tells_more = |demand: &Demand| demand.extent() > known || !is_there && !demand.bytes.is_empty();
+        for (inst, demand) in code.demands_before(value, point, tells_more) {
+            extent = extent.join(&AtLeast(demand.extent()));
+            if life == Life::Unknown
+                && !epochs().may_free(code, inst)
+                && epochs().nothing_freed(code, inst.into(), point)
+            {
+                life = Life::Now;
+            }
+        }
+        Pointee { extent, life }
     }
 
-    fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, bytes: &Bytes) {
-        let AtLeast(size) = bytes.now;
+    fn across(code: &Code<'_>, crossing: Crossing, pointee: Pointee) -> Pointee {
+        let life = match (crossing, pointee.life) {
+            (_, life @ (Life::Always | Life::Unknown)) => life,
+            (Crossing::Call, Life::Now) => Life::Now,
+            (Crossing::Call, _) => Life::Caller,
+            (Crossing::Callback, _) => Life::Unknown,
+            (Crossing::Return, Life::Caller) => Life::Frame,
+            (Crossing::Return, _) if *code.cx.summary::<FrameEscapes>(code.func) => Life::Unknown,
+            (Crossing::Return, _) => Life::Now,
+        };
+        Pointee { life, ..pointee }
+    }
+
+    fn write(
+        cx: &Cx<'_>,
+        edits: &mut Edits,
+        target: Target,
+        _: Type,
+        &Pointee { extent: AtLeast(size), life }: &Pointee,
+    ) {
         let stated = |attr| target.attrs(cx.module).int(attr).unwrap_or(0);
+        let is_news = life <= Life::Now && size != u64::MAX && size > stated(Attr::Dereferenceable);
         // Unlike `nonnull`, the attribute makes poison undefined behavior.
-        if size == u64::MAX || size <= stated(Attr::Dereferenceable) || !cx.fact_at::<NoUndef>(target) {
+        if !is_news || !cx.fact_at::<NoUndef>(target) {
             return;
         }
         if cx.fact_at::<NonNull>(target) {

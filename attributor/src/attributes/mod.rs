@@ -25,13 +25,14 @@ mod pointer_use;
 mod prelude;
 mod returned;
 mod uncalled;
+mod unfreeable;
 mod willreturn;
 
 pub use accesses::{AccessFacts, Accesses, Accessor, Object};
 pub use align::Aligned;
 pub use constants::{ArgValue, ReturnValue};
 pub use demands::{Demand, Demands};
-pub use dereferenceable::{Bytes, Dereferenceable};
+pub use dereferenceable::{Dereferenceable, Life, Pointee};
 pub use epochs::Epochs;
 pub use flow::{Flow, FlowFacts};
 pub use initializes::Initializes;
@@ -51,6 +52,7 @@ pub use pointer_use::{PointerUse, Usage};
 pub use prelude::Prelude;
 pub use returned::Returned;
 pub use uncalled::Uncalled;
+pub use unfreeable::Unfreeable;
 pub use willreturn::WillReturn;
 
 use crate::Plan;
@@ -82,6 +84,7 @@ impl Plan {
             .with::<WillReturn>()
             .with::<NonConvergent>()
             .with::<PointerUse>()
+            .with_unfreeable()
             .with::<Returned>()
             .with::<NoAliasReturn>()
             .with::<Initializes>()

@@ -90,7 +90,7 @@ fn stays_in_object(code: &Code<'_>, gep: Inst) -> bool {
     match Offset::of(code.module, code.body, gep).and_then(Offset::exact).filter(|_| goes_forwards) {
         Some(0) => true,
         Some(offset @ 1..) => {
-            code.fact::<Dereferenceable>(*base, gep).now.0 >= offset as u64 && code.fact::<NonNull>(*base, gep)
+            code.fact::<Dereferenceable>(*base, gep).extent.0 >= offset as u64 && code.fact::<NonNull>(*base, gep)
         }
         _ => false,
     }

@@ -143,6 +143,30 @@ macro_rules! product_lattice {
     };
 }
 
+/// Makes a lattice of a type whose `Ord` runs from the best claim to the worst.
+#[macro_export]
+macro_rules! ordered_lattice {
+    ($name:ty: $best:expr, $worst:expr) => {
+        impl $crate::lattice::Lattice for $name {
+            fn best() -> Self {
+                $best
+            }
+
+            fn worst() -> Self {
+                $worst
+            }
+
+            fn meet(&self, other: &Self) -> Self {
+                *self.max(other)
+            }
+
+            fn join(&self, other: &Self) -> Self {
+                *self.min(other)
+            }
+        }
+    };
+}
+
 impl<A: Lattice, B: Lattice> Lattice for (A, B) {
     fn best() -> Self {
         (A::best(), B::best())

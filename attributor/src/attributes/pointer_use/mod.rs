@@ -68,7 +68,7 @@ impl Attribute for PointerUse {
                 if access == usage.access { edits.add_attr(arg, attr) } else { edits.remove_attr(arg, attr) }
             }
         }
-        edits.add_attr_if(usage.nofree && !known.nofree && !cx.get::<NoFree>(arg.func), arg, Attr::NoFree);
+        edits.add_attr_if(usage.nofree && Self::applies(cx, arg) && !cx.get::<NoFree>(arg.func), arg, Attr::NoFree);
     }
 }
 
@@ -82,7 +82,9 @@ impl Usage {
 
     fn stated(attrs: &Attrs) -> Self {
         let access = attrs.access();
-        Self { captures: attrs.captures(), access, nofree: attrs.has(Attr::NoFree), is_plain: access.is_empty() }
+        // To free memory is to write it.
+        let nofree = attrs.has(Attr::NoFree) || !access.contains(ModRef::WRITE);
+        Self { captures: attrs.captures(), access, nofree, is_plain: access.is_empty() }
     }
 
     /// A bound on what the accesses add to `memory(...)`. There an ordered read counts as a write too, or a loop that
@@ -130,7 +132,7 @@ impl Call<'_> {
         let memory = self.memory();
         usage.access &= memory.at(Location::Arg);
         usage.is_plain |= usage.access.is_empty();
-        usage.nofree = usage.nofree || self.is_nofree();
+        usage.nofree = usage.nofree || !usage.access.contains(ModRef::WRITE) || self.is_nofree();
         let may_throw_to_us =
             || matches!(self.code.body[self.inst].op, Op::Invoke(_)) && !self.holds::<NoUnwind>(Attr::NoUnwind);
         if usage.captures.other.is_empty() {
