@@ -24,11 +24,12 @@ fn manifest_calls<V: ValueAttribute>(cx: &Cx<'_>, edits: &mut Edits, func: Func)
             continue;
         }
         let Some(call) = code.call(inst).filter(is_boundary) else { continue };
-        let mut write = |slot, ty: Type, of_callee: V::Fact, prove: &dyn Fn() -> V::Fact| {
+        let mut write = |slot, ty: Type, of_callee: V::Fact| {
+            let target = Target { func, call: Some(inst), slot };
             let stated = V::stated(cx, func, ty, call.attrs(slot)).join(&of_callee);
-            let fact = stated.clone().or_prove(prove);
+            let fact = stated.clone().or_prove(|| cx.fact_at::<V>(target));
             if fact != stated {
-                V::write(cx, edits, Target { func, call: Some(inst), slot }, ty, &fact);
+                V::write(cx, edits, target, ty, &fact);
             }
         };
         for (index, &value) in (0..).zip(call.site.args).filter(|&(index, &value)| fits(value) && !call.copies(index)) {
@@ -37,12 +38,10 @@ fn manifest_calls<V: ValueAttribute>(cx: &Cx<'_>, edits: &mut Edits, func: Func)
                 .callee
                 .filter(has_param)
                 .map_or_else(Lattice::worst, |func| cx.get::<V>(Arg { func, index }.into()));
-            write(Slot::Param(index), code.ty(value), of_callee, &|| code.fact::<V>(value, inst));
+            write(Slot::Param(index), code.ty(value), of_callee);
         }
         if fits(inst.into()) && call.returned_arg().is_some() {
-            write(Slot::Return, code.body[inst].ty, call.result_fact::<V>(), &|| {
-                cx.get::<V>(Position::Inst(func, inst))
-            });
+            write(Slot::Return, code.body[inst].ty, call.result_fact::<V>());
         }
     }
 }

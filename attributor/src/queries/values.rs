@@ -144,8 +144,15 @@ impl Code<'_> {
             let source = Source::Operand(self, value, inst);
             let outlasts =
                 call.all_attrs(Slot::Param(index)).chain(result_attrs()).all(|attrs| V::outlasts(attrs, source));
+            // The callee may have freed what the argument points to.
+            let point = if point == inst.into() { self.after_return(inst) } else { point };
             if outlasts { self.fact_within::<V>(value, point, steps) } else { V::Fact::worst() }
         })
+    }
+
+    fn after_return(&self, call: Inst) -> Point {
+        let normal_edge = || Point { inst: call, towards: self.body.successors(self.body.block_of(call)).next() };
+        self.body.next_inst(call).map_or_else(normal_edge, Point::from)
     }
 }
 
