@@ -10,20 +10,29 @@ use surmise_ipo::{Context, Pass, PassError, Registry, Session};
 use surmise_ir::Module;
 
 /// One step of `attributor`, so that its cases do not depend on what the other steps make of them.
-struct FlowAlone;
+enum Step {
+    Flow,
+    Facts,
+}
 
-impl Pass for FlowAlone {
+impl Pass for Step {
     fn name(&self) -> &str {
-        "flow"
+        match self {
+            Self::Flow => "flow",
+            Self::Facts => "facts",
+        }
     }
 
     fn description(&self) -> &str {
-        "Remove dead code and propagate constants"
+        "Run one solve of the attributor"
     }
 
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
-        let plan = Plan::default().with_incremental::<Flow>();
-        let applied = Session::new(module, cx, &Settings::default()).simplify("flow", &plan);
+        let mut session = Session::new(module, cx, &Settings::default());
+        let applied = match self {
+            Self::Flow => session.simplify("flow", &Plan::default().with_incremental::<Flow>()),
+            Self::Facts => session.deduce("facts", &Plan::full()),
+        };
         applied.map(drop).map_err(|fault| PassError::new(self, fault))
     }
 }
@@ -31,6 +40,7 @@ impl Pass for FlowAlone {
 #[test]
 fn every_case_meets_its_expectations() -> Result<(), Failures> {
     let mut registry = Registry::builtin();
-    registry.register(FlowAlone);
+    registry.register(Step::Flow);
+    registry.register(Step::Facts);
     check_directory(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases"), &registry)
 }
