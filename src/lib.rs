@@ -17,6 +17,8 @@
 //!
 //! Text needs nothing else. Bitcode and machine code need libLLVM in a worker process: see [`codegen`].
 
+#[cfg(feature = "cli")]
+pub mod command;
 mod diagnostic;
 mod driver;
 mod error;

@@ -37,6 +37,7 @@
 
 mod attributor;
 mod check_facts;
+mod deduce;
 mod grammar;
 mod internalize;
 mod names;
@@ -50,6 +51,7 @@ mod verify;
 
 pub use attributor::{Attributor, AttributorLight, Session, Unsound};
 pub use check_facts::CheckFacts;
+pub use deduce::Deduce;
 pub use grammar::{Parameter, PipelineError};
 pub use internalize::Internalize;
 pub use pass::{Context, Pass, PassError};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use surmise_attributor::Schedule;
+use surmise_attributor::{Plan, Schedule};
 use surmise_ir::Module;
 
 use crate::{Parameter, Remarks, Stats};
@@ -21,6 +21,12 @@ pub trait Pass: Send + Sync {
     /// Whether [`run`](Self::run) never edits the module, so that what was known of it before still holds.
     fn is_read_only(&self) -> bool {
         false
+    }
+
+    /// The attributes that it adds to the built-in ones. A [`Registry`](crate::Registry) that has the pass
+    /// [lists them](crate::Registry::plan) for graphs and explanations.
+    fn plan(&self) -> Plan {
+        Plan::default()
     }
 
     /// This pass as `name<parameters>` in pipeline text sets it up, or what is wrong with those.

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Attributor, AttributorLight, CheckFacts, Internalize, Pass, Verify, names};
+use surmise_attributor::{Attribute, Plan};
+
+use crate::{Attributor, AttributorLight, CheckFacts, Deduce, Internalize, Pass, Verify, names};
 
 /// The passes that pipeline text may name.
 #[derive(Clone)]
@@ -31,6 +33,16 @@ impl Registry {
     /// Adds a pass, in place of any that has its name.
     pub fn register(&mut self, pass: impl Pass + 'static) {
         self.passes.insert(pass.name().to_owned(), Arc::new(pass));
+    }
+
+    /// Adds an attribute, as a pass of its name that solves it and applies its edits.
+    pub fn register_attribute<A: Attribute>(&mut self, description: &str) {
+        self.register(Deduce::new(A::NAME, description, Plan::default().with::<A>()));
+    }
+
+    /// Every attribute that can be asked for by name: the built-in ones, then [those of each pass](Pass::plan).
+    pub fn plan(&self) -> Plan {
+        self.passes().map(Pass::plan).fold(Plan::full(), Plan::union)
     }
 
     /// The pass of this name.

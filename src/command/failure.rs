@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use surmise::Error;
+use crate::Error;
 
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -23,7 +23,7 @@ impl<E: Into<Error>> From<E> for Failure {
 
 impl Failure {
     /// Prints the message, and gives the exit status.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self, program: &str) -> ExitCode {
         let (status, message) = match self {
             Self::Usage(message) => (BAD_USAGE, message),
             // The reader has all that it wants, as after `| head`.
@@ -31,8 +31,8 @@ impl Failure {
                 return ExitCode::SUCCESS;
             }
             Self::Work(error @ (Error::Invalid(_) | Error::Bitcode { .. })) => (BAD_INPUT, error.to_string()),
-            Self::Work(error @ Error::Llvm(_)) => (LLVM_FAILED, format!("surmise: {error}")),
-            Self::Work(error) => (BAD_INPUT, format!("surmise: {error}")),
+            Self::Work(error @ Error::Llvm(_)) => (LLVM_FAILED, format!("{program}: {error}")),
+            Self::Work(error) => (BAD_INPUT, format!("{program}: {error}")),
         };
         writeln!(io::stderr(), "{message}").ok();
         status.into()

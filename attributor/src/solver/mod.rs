@@ -102,6 +102,14 @@ impl Plan {
         self
     }
 
+    /// Adds the attributes of `other` whose names are new.
+    #[must_use]
+    pub fn union(mut self, other: Self) -> Self {
+        let known: Vec<_> = self.names().collect();
+        self.0.extend(other.0.into_iter().filter(|step| !known.contains(&step.name)));
+        self
+    }
+
     /// The names of the attributes.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.0.iter().map(|step| step.name)
