@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::{self, JoinHandle};
 
-use crate::protocol::{Request, Signal, Task};
-use crate::{Compile, Error, Job, worker};
+use crate::protocol::{self, MARKER, Request, Signal, Task};
+use crate::{Compile, Error, Job, Product, Run, worker};
 
 /// How to reach libLLVM. Making one costs nothing: each job starts a worker of its own.
 #[derive(Clone, Debug, Default)]
@@ -51,32 +51,60 @@ impl Llvm {
 
     /// Starts a job, so that libLLVM loads while the caller makes the input.
     pub fn start(&self, job: &Job) -> Result<Worker, Error> {
-        self.spawn(Task::Convert(job.clone()))
+        Ok(self.standby()?.start(job))
     }
 
-    /// The target of `options`, which is the host if they have no triple.
-    pub fn target(&self, options: &Compile) -> Result<Target, Error> {
-        let reply = self.spawn(Task::Describe(options.clone()))?.finish()?.bytes;
-        let reply = String::from_utf8_lossy(&reply);
-        let (triple, data_layout) = reply.split_once('\n').ok_or(Error::Failed("the worker named no target".into()))?;
-        Ok(Target { triple: triple.to_owned(), data_layout: data_layout.to_owned() })
-    }
-
-    fn spawn(&self, task: Task) -> Result<Worker, Error> {
+    /// Starts a worker whose job is not known yet, so that libLLVM loads meanwhile.
+    pub fn standby(&self) -> Result<Standby, Error> {
         let program = match &self.worker {
             Some(program) => program.clone(),
             None => worker::own_program().ok_or(Error::NoWorker)?,
         };
         let from_environment = || env::var_os("SURMISE_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from);
         let library = self.library.clone().or_else(from_environment);
-        let asked_for = match &task {
-            Task::Convert(Job::Compile(options)) => options.features.split(',').chain([&*options.cpu]).collect(),
-            _ => Vec::new(),
-        };
-        let asked_for = asked_for.into_iter().map(str::to_owned).collect();
-        let args = Request { task, library, llvm_args: self.args.clone() }.to_args();
-        Worker::spawn(Command::new(&program).args(args), asked_for)
-            .map_err(|cause| Error::Start { worker: program, cause })
+        match Worker::spawn(Command::new(&program).arg(MARKER).args(library)) {
+            Ok(worker) => Ok(Standby { worker, llvm: self.clone() }),
+            Err(cause) => Err(Error::Start { worker: program, cause }),
+        }
+    }
+
+    /// The target of `options`, which is the host if they have no triple.
+    pub fn target(&self, options: &Compile) -> Result<Target, Error> {
+        let reply = self.standby()?.assign(Task::Describe(options.clone())).finish()?.bytes;
+        let reply = String::from_utf8_lossy(&reply);
+        let (triple, data_layout) = reply.split_once('\n').ok_or(Error::Failed("the worker named no target".into()))?;
+        Ok(Target { triple: triple.to_owned(), data_layout: data_layout.to_owned() })
+    }
+}
+
+/// A worker that waits for its job. Dropping it ends the process.
+pub struct Standby {
+    worker: Worker,
+    llvm: Llvm,
+}
+
+impl Standby {
+    /// Gives it the job.
+    pub fn start(self, job: &Job) -> Worker {
+        self.assign(match job {
+            Job::Assemble => Task::Run(Run { product: Product::Bitcode, ..Run::default() }),
+            Job::Disassemble => Task::Disassemble,
+            Job::Compile(options) => Task::Run(Run::standard(options)),
+            Job::Run(run) => Task::Run(run.clone()),
+        })
+    }
+
+    fn assign(self, task: Task) -> Worker {
+        let Self { mut worker, llvm } = self;
+        let mut llvm_args = Vec::new();
+        if let Task::Run(Run { options, llvm_args: own, .. }) = &task {
+            worker.asked_for = options.features.split(',').chain([&*options.cpu]).map(str::to_owned).collect();
+            llvm_args.clone_from(own);
+        }
+        llvm_args.extend(llvm.args);
+        worker.feed(&Request { task, llvm_args }.to_bytes());
+        worker.next_input();
+        worker
     }
 }
 
@@ -93,10 +121,10 @@ pub struct Worker {
 }
 
 impl Worker {
-    fn spawn(command: &mut Command, asked_for: Vec<String>) -> io::Result<Self> {
+    fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let mut stderr = child.stderr.take().expect("standard error is piped");
-        let mut worker = Self { child, log: None, asked_for, not_send: PhantomData };
+        let mut worker = Self { child, log: None, asked_for: Vec::new(), not_send: PhantomData };
         // Drained all the while, or a worker with much to print would block.
         worker.log = Some(thread::Builder::new().spawn(move || {
             let mut log = Vec::new();
@@ -108,13 +136,25 @@ impl Worker {
 
     /// Sends more of the input.
     pub fn feed(&mut self, input: &[u8]) {
-        if self.child.stdin.as_mut().is_some_and(|stdin| stdin.write_all(input).is_err()) {
+        if !input.is_empty() {
+            self.send(input);
+        }
+    }
+
+    /// Ends one input. What is written next is another module, which is linked into the first.
+    pub fn next_input(&mut self) {
+        self.send(&[]);
+    }
+
+    fn send(&mut self, frame: &[u8]) {
+        if self.child.stdin.as_mut().is_some_and(|stdin| protocol::write_frame(stdin, frame).is_err()) {
             self.child.stdin = None;
         }
     }
 
     /// Ends the input, and waits for the result.
     pub fn finish(mut self) -> Result<Output, Error> {
+        self.next_input();
         self.child.stdin = None;
         let lost = |cause: io::Error| Error::Failed(format!("lost the worker: {cause}"));
         let (reply, in_bitcode) =
@@ -131,6 +171,8 @@ impl Worker {
             }
             Some((Signal::Done, bytes)) => return Ok(Output { bytes, log }),
             Some((Signal::Missing, reason)) => return Err(Error::Missing(text(&reason))),
+            Some((Signal::Unlinkable, reason)) => return Err(Error::Link(text(&reason))),
+            Some((Signal::BadPipeline, reason)) => return Err(Error::BadPipeline(text(&reason))),
             Some((_, message)) => text(&message),
             None => format!("its process ended with no result ({status})"),
         };

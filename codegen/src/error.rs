@@ -30,6 +30,12 @@ pub enum Error {
     /// The input starts as bitcode does, but is not a valid module.
     #[error("invalid bitcode: {0}")]
     BadBitcode(String),
+    /// The inputs cannot be linked, as when two define one symbol.
+    #[error("cannot link the inputs: {0}")]
+    Link(String),
+    /// LLVM does not accept the pipeline text or the list of alias analyses.
+    #[error("{0}")]
+    BadPipeline(String),
     /// LLVM reported an error, or its process died.
     #[error("LLVM failed: {0}")]
     Failed(String),

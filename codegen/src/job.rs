@@ -1,23 +1,61 @@
 //! What a worker can be asked to do.
 
-use std::fmt;
-use std::str::FromStr;
+use serde::{Deserialize, Serialize};
 
-/// One conversion of a module.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One conversion of a module. Several inputs are first linked into one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Job {
     /// Text to bitcode.
     Assemble,
     /// Bitcode to text. The result is not verified.
     Disassemble,
-    /// Text or bitcode to assembly or an object.
+    /// Text or bitcode to assembly or an object, after LLVM's own pipeline for the level.
     Compile(Compile),
+    /// Text or bitcode through any of LLVM's passes, to IR or to machine code.
+    Run(Run),
+}
+
+/// A batch of LLVM's passes, and what to make of their result.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    /// Pipeline text for LLVM. If empty, no pass runs.
+    pub passes: String,
+    /// The alias analyses, such as `basic-aa,tbaa`. If `None`, LLVM's default ones and the target's.
+    pub alias_analyses: Option<String>,
+    /// Whether LLVM's verifier runs after each pass.
+    pub verify_each: bool,
+    /// LLVM's options for this job. They come before [`Llvm::args`](crate::Llvm::args), which so override them.
+    pub llvm_args: Vec<String>,
+    /// The target, whose costs and passes the pipeline uses. A module with no triple that stays IR has none.
+    pub options: Compile,
+    /// What comes back.
+    pub product: Product,
+}
+
+/// The result of a [`Run`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Product {
+    /// The module as text.
+    #[default]
+    Text,
+    /// The module as bitcode.
+    Bitcode,
+    /// Assembly or an object.
+    Code,
+}
+
+impl Run {
+    /// LLVM's own pipeline for the level, and then the back end.
+    pub(crate) fn standard(options: &Compile) -> Self {
+        let passes = format!("default<O{}>", options.level);
+        Self { passes, options: options.clone(), product: Product::Code, ..Self::default() }
+    }
 }
 
 /// How to make machine code. The default is a position-independent object at `O2`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Compile {
-    /// Which of LLVM's `default<On>` pipelines runs first, and how hard the back end tries.
+    /// Which standard pipeline runs first, and how hard the back end tries.
     pub level: Level,
     /// The kind of output.
     pub emit: Emit,
@@ -35,12 +73,17 @@ pub struct Compile {
 macro_rules! choice {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)* }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub enum $name {
             $($(#[$variant_meta])* $variant,)*
         }
 
-        impl FromStr for $name {
+        impl $name {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+
+        impl std::str::FromStr for $name {
             type Err = String;
             fn from_str(text: &str) -> Result<Self, String> {
                 match text {
@@ -50,8 +93,8 @@ macro_rules! choice {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 out.write_str(match self {
                     $(Self::$variant => $text,)*
                 })
@@ -59,6 +102,7 @@ macro_rules! choice {
         }
     };
 }
+pub(crate) use choice;
 
 choice! {
     /// An optimization level, spelled as after `-O`.

@@ -19,12 +19,14 @@ mod error;
 mod job;
 mod protocol;
 mod search;
+mod targets;
 #[allow(unsafe_code)]
 mod worker;
 
-pub use client::{Llvm, Output, Target, Worker};
+pub use client::{Llvm, Output, Standby, Target, Worker};
 pub use error::Error;
-pub use job::{Compile, Emit, Job, Level, RelocationModel};
+pub use job::{Compile, Emit, Job, Level, Product, RelocationModel, Run};
+pub use targets::{ExtensionPoint, LtoPhase, Stage, TargetConfig};
 pub use worker::worker_main;
 
 /// The major version of the libLLVM that is needed.

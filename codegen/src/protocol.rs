@@ -1,72 +1,64 @@
 //! What a client and its worker say to each other.
 //!
-//! The request is the worker's command line, and the module its standard input. On standard output the worker sends
-//! [`Signal`]s, one byte each, and after the last of them that one's payload. Whatever LLVM prints goes to standard
-//! error. A reply counts only if the worker then exits with status 0.
+//! The worker's command line names the library. Its standard input is a series of messages: the request, and then
+//! each module. A message is any number of frames and then an empty one, so that it can be sent while it is made.
+//!
+//! On standard output the worker sends [`Signal`]s, one byte each, and after the last of them that one's payload.
+//! Whatever LLVM prints goes to standard error. A reply counts only if the worker then exits with status 0.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
+use std::io::{self, BufRead, Read, Write};
 
-use crate::{Compile, Job};
+use serde::{Deserialize, Serialize};
+
+use crate::{Compile, Run};
 
 /// A worker's first argument. It has the version, so that a worker of another is not misunderstood.
 pub(crate) const MARKER: &str = concat!("--surmise-llvm-worker=", env!("CARGO_PKG_VERSION"));
 
 /// The worker's work.
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Task {
-    Convert(Job),
+    Run(Run),
+    Disassemble,
     /// Give the triple and the data layout that these options compile for, on two lines.
     Describe(Compile),
 }
 
-/// All that a worker is told.
+/// The first message.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Request {
     pub task: Task,
-    /// The library or its folder, if the user named one.
-    pub library: Option<PathBuf>,
     pub llvm_args: Vec<String>,
 }
 
 impl Request {
-    pub fn to_args(&self) -> Vec<OsString> {
-        let compile_args = |task: &str, Compile { level, emit, triple, cpu, features, relocation_model }: &Compile| {
-            let choices = [task.to_owned(), level.to_string(), emit.to_string(), relocation_model.to_string()];
-            [&choices[..], &[triple.clone(), cpu.clone(), features.clone()]].concat()
-        };
-        let task = match &self.task {
-            Task::Convert(Job::Assemble) => vec!["assemble".to_owned()],
-            Task::Convert(Job::Disassemble) => vec!["disassemble".to_owned()],
-            Task::Convert(Job::Compile(options)) => compile_args("compile", options),
-            Task::Describe(options) => compile_args("describe", options),
-        };
-        let head = [MARKER.into(), self.library.clone().unwrap_or_default().into_os_string()];
-        head.into_iter().chain(task.iter().chain(&self.llvm_args).map(OsString::from)).collect()
+    pub fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a request is plain data")
     }
 
-    /// Reads the arguments that follow the [`MARKER`].
-    pub fn from_args(mut args: impl Iterator<Item = OsString>) -> Option<Self> {
-        let library = Some(args.next()?).filter(|path| !path.is_empty()).map(PathBuf::from);
-        let mut words = args.map(|word| word.to_string_lossy().into_owned());
-        let task = match words.next()?.as_str() {
-            "assemble" => Task::Convert(Job::Assemble),
-            "disassemble" => Task::Convert(Job::Disassemble),
-            "compile" => Task::Convert(Job::Compile(read_compile(&mut words)?)),
-            "describe" => Task::Describe(read_compile(&mut words)?),
-            _ => return None,
-        };
-        Some(Self { task, library, llvm_args: words.collect() })
+    pub fn read(input: &mut impl BufRead) -> io::Result<Self> {
+        Ok(serde_json::from_slice(&read_message(input)?.unwrap_or_default())?)
     }
 }
 
-fn read_compile(words: &mut impl Iterator<Item = String>) -> Option<Compile> {
-    Some(Compile {
-        level: words.next()?.parse().ok()?,
-        emit: words.next()?.parse().ok()?,
-        relocation_model: words.next()?.parse().ok()?,
-        triple: words.next()?,
-        cpu: words.next()?,
-        features: words.next()?,
-    })
+pub(crate) fn write_frame(out: &mut impl Write, frame: &[u8]) -> io::Result<()> {
+    out.write_all(&(frame.len() as u64).to_le_bytes())?;
+    out.write_all(frame)
+}
+
+/// The next message, or `None` at the end of the input.
+pub(crate) fn read_message(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    if input.fill_buf()?.is_empty() {
+        return Ok(None);
+    }
+    let mut message = Vec::new();
+    loop {
+        let mut length = [0; size_of::<u64>()];
+        input.read_exact(&mut length)?;
+        if input.take(u64::from_le_bytes(length)).read_to_end(&mut message)? == 0 {
+            return Ok(Some(message));
+        }
+    }
 }
 
 /// News from a worker.
@@ -80,13 +72,25 @@ pub(crate) enum Signal {
     Done,
     /// The reason that there is no libLLVM follows.
     Missing,
+    /// The linker's message follows.
+    Unlinkable,
+    /// What is wrong with the pipeline text follows.
+    BadPipeline,
     /// An error message follows.
     Failed,
 }
 
 impl Signal {
     pub fn from_byte(byte: u8) -> Option<Self> {
-        let all = [Self::ReadingBitcode, Self::ReadBitcode, Self::Done, Self::Missing, Self::Failed];
+        let all = [
+            Self::ReadingBitcode,
+            Self::ReadBitcode,
+            Self::Done,
+            Self::Missing,
+            Self::Unlinkable,
+            Self::BadPipeline,
+            Self::Failed,
+        ];
         all.into_iter().find(|&signal| signal as u8 == byte)
     }
 }

@@ -47,6 +47,7 @@ api! {
     buffer_size = LLVMGetBufferSize(Handle) -> usize;
     parse = LLVMParseIRInContext2(Handle, Handle, *mut Handle, *mut Str) -> Bool;
     verify = LLVMVerifyModule(Handle, Enum, *mut Str) -> Bool;
+    link = LLVMLinkModules2(Handle, Handle) -> Bool;
     print = LLVMPrintModuleToString(Handle) -> Str;
     write_bitcode = LLVMWriteBitcodeToMemoryBuffer(Handle) -> Handle;
     triple = LLVMGetTarget(Handle) -> Str;
@@ -82,6 +83,8 @@ api! {
     machine_layout = LLVMCreateTargetDataLayout(Handle) -> Handle;
     layout_text = LLVMCopyStringRepOfTargetData(Handle) -> Str;
     create_pass_options = LLVMCreatePassBuilderOptions() -> Handle;
+    set_verify_each = LLVMPassBuilderOptionsSetVerifyEach(Handle, Bool);
+    set_alias_analyses = LLVMPassBuilderOptionsSetAAPipeline(Handle, Str);
     run_passes = LLVMRunPasses(Handle, Str, Handle, Handle) -> Handle;
     emit = LLVMTargetMachineEmitToMemoryBuffer(Handle, Handle, Enum, *mut Str, *mut Handle) -> Bool;
 }
@@ -158,7 +161,8 @@ impl Api {
 
 /// Text for LLVM.
 pub(super) fn c_string(text: &str) -> CString {
-    CString::new(text).expect("arguments and LLVM's own strings hold no NUL")
+    // LLVM then refuses the name, and shows it.
+    CString::new(text.replace('\0', "\\00")).expect("no NUL is left")
 }
 
 /// Text from LLVM.

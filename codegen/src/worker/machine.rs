@@ -1,4 +1,4 @@
-//! LLVM's optimizer and back end for one target.
+//! LLVM's back end for one target.
 
 use std::ffi::c_uint;
 use std::ptr;
@@ -12,7 +12,7 @@ const DEFAULT_CODE_MODEL: c_uint = 0;
 
 pub(super) struct Machine<'a> {
     api: &'static Api,
-    handle: Handle,
+    pub handle: Handle,
     options: &'a Compile,
     pub triple: String,
 }
@@ -65,15 +65,13 @@ impl<'a> Machine<'a> {
         unsafe { string((self.api.layout_text)((self.api.machine_layout)(self.handle))) }
     }
 
-    pub fn compile(&self, module: &Module) -> Result<&'static [u8], String> {
-        self.adopt(module)?;
-        self.optimize(module)?;
+    pub fn generate(&self, module: &Module) -> Result<&'static [u8], String> {
         init_array::lower(module, &self.triple);
         self.emit(module)
     }
 
     /// Gives the module this target's triple and data layout.
-    fn adopt(&self, module: &Module) -> Result<(), String> {
+    pub fn adopt(&self, module: &Module) -> Result<(), String> {
         let (stated, needed) = (module.data_layout(), self.data_layout());
         // Sizes and offsets that were worked out for one target are wrong for another.
         if !stated.is_empty() && !module.triple().is_empty() && stated != needed {
@@ -87,25 +85,13 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn optimize(&self, module: &Module) -> Result<(), String> {
-        let (api, passes) = (self.api, c_string(&format!("default<O{}>", self.options.level)));
-        // SAFETY: the module is verified, and has this machine's data layout.
-        unsafe {
-            let error = (api.run_passes)(module.handle, passes.as_ptr(), self.handle, (api.create_pass_options)());
-            if !error.is_null() {
-                return Err(string((api.error_message)(error)));
-            }
-        }
-        module.check_diagnostics()
-    }
-
     fn emit(&self, module: &Module) -> Result<&'static [u8], String> {
         let kind = match self.options.emit {
             Emit::Assembly => 0,
             Emit::Object => 1,
         };
         let (mut message, mut buffer) = (ptr::null(), ptr::null_mut());
-        // SAFETY: as in `optimize`; the buffer is read only on success.
+        // SAFETY: the module is verified and has this machine's data layout; the buffer is read only on success.
         unsafe {
             if (self.api.emit)(self.handle, module.handle, kind, &mut message, &mut buffer) != 0 {
                 return Err(string(message));

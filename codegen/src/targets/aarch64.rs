@@ -1,0 +1,16 @@
+//! AArch64.
+
+use super::{ExtensionPoint, Stage, TargetConfig, default, those_on};
+
+pub(super) const CONFIG: TargetConfig = TargetConfig {
+    name: "AArch64",
+    architectures: &["aarch64", "arm64"],
+    triple: "aarch64-unknown-linux-gnu",
+    added_passes,
+    ..default::CONFIG
+};
+
+fn added_passes(point: ExtensionPoint, stage: &Stage<'_>) -> Vec<&'static str> {
+    // Turns loops that compare or search bytes into SVE code.
+    those_on(&[(point == ExtensionPoint::LateLoop && stage.optimizes(), "loop-idiom-vectorize")])
+}

@@ -1,0 +1,24 @@
+//! Qualcomm's Hexagon DSP.
+
+use super::{ExtensionPoint, Stage, TargetConfig, default};
+
+pub(super) const CONFIG: TargetConfig = TargetConfig {
+    name: "Hexagon",
+    architectures: &["hexagon"],
+    triple: "hexagon-unknown-linux-musl",
+    cpu: "hexagonv68",
+    has_one_cpu: true,
+    added_passes,
+    ..default::CONFIG
+};
+
+/// LLVM adds both at `O0` too.
+fn added_passes(point: ExtensionPoint, _: &Stage<'_>) -> Vec<&'static str> {
+    match point {
+        // Finds polynomial multiplication and overlapping copies.
+        ExtensionPoint::LateLoop => vec!["hexagon-loop-idiom"],
+        // Reuses vector results of the iteration before.
+        ExtensionPoint::LoopEnd => vec!["hexagon-vlcr"],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,31 @@
+//! NVIDIA's GPUs. The output is PTX, which `ptxas` or the driver turns into machine code.
+
+use surmise_ir::TargetInfo;
+
+use super::{ExtensionPoint, Stage, TargetConfig, default, those_on};
+use crate::Emit;
+
+pub(super) const CONFIG: TargetConfig = TargetConfig {
+    name: "NVPTX",
+    architectures: &["nvptx"],
+    triple: "nvptx64-nvidia-cuda",
+    cpu: "sm_75",
+    has_one_cpu: true,
+    info: TargetInfo::NVPTX,
+    alias_analysis: Some("nvptx-aa"),
+    outputs: &[(Emit::Assembly, "ptx")],
+    added_passes,
+    ..default::CONFIG
+};
+
+/// `nvvm-reflect` is left to the back end: made from text, it would take `__CUDA_ARCH` for 0.
+fn added_passes(point: ExtensionPoint, stage: &Stage<'_>) -> Vec<&'static str> {
+    match point {
+        // Bounds the indexes of threads and blocks.
+        ExtensionPoint::PipelineStart => vec!["function(nvvm-intr-range)"],
+        ExtensionPoint::FullLtoLast => {
+            those_on(&[(stage.switch("no-kernel-info-end-lto") != Some(true), "function(kernel-info)")])
+        }
+        _ => Vec::new(),
+    }
+}

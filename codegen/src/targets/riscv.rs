@@ -1,0 +1,14 @@
+//! RISC-V.
+
+use super::{TargetConfig, aarch64, default};
+
+pub(super) const CONFIG: TargetConfig = TargetConfig {
+    name: "RISCV",
+    architectures: &["riscv"],
+    triple: "riscv64-unknown-linux-gnu",
+    // The file's header names the extensions that its code needs.
+    has_one_cpu: true,
+    // Its vectors are scalable too.
+    added_passes: aarch64::CONFIG.added_passes,
+    ..default::CONFIG
+};

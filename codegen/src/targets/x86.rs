@@ -1,0 +1,10 @@
+//! X86, with 32 or 64 bits. It adds no passes.
+
+use super::{TargetConfig, default};
+
+pub(super) const CONFIG: TargetConfig = TargetConfig {
+    name: "X86",
+    architectures: &["x86_64", "amd64", "i386", "i486", "i586", "i686"],
+    triple: "x86_64-unknown-linux-gnu",
+    ..default::CONFIG
+};
