@@ -23,6 +23,7 @@ mod diagnostic;
 mod driver;
 mod error;
 mod output;
+mod page;
 mod source;
 
 use std::path::Path;
@@ -31,6 +32,7 @@ pub use diagnostic::Diagnostic;
 pub use driver::{Driver, Format};
 pub use error::Error;
 pub use output::Destination;
+pub use page::write_page;
 pub use source::Source;
 pub use {surmise_attributor as attributor, surmise_codegen as codegen, surmise_ipo as ipo, surmise_ir as ir};
 
