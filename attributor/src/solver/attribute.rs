@@ -65,6 +65,9 @@ pub trait Attribute: 'static {
     const STAGE: Stage = Stage::Last;
     /// How often one fact may change. After that a falling fact is widened, and a rising one stays as it is.
     const CHANGES: u8 = 32;
+    /// Whether [`update`](Self::update) is [checked](super::Settings::checks_monotonicity) to be monotone. A lattice
+    /// that cannot order two spellings of one claim must say no. Its facts are still true, but may depend on the schedule.
+    const IS_MONOTONE: bool = true;
 
     /// What the claim is about.
     type At: Key;

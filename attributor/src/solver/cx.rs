@@ -51,6 +51,8 @@ struct Reads {
     token: u32,
     any_unsettled: bool,
     has_published: bool,
+    /// The stage whose plain facts it sees as they were before their first update.
+    first_facts: Option<Stage>,
 }
 
 impl<'m> Deref for Cx<'m> {
@@ -158,6 +160,19 @@ impl<'m> Cx<'m> {
             self.graph(stage).subscribe(input, topic, reader, reads.token);
         }
         self.reads.set(reads);
+    }
+
+    /// Runs an update as if nothing in its stage had been solved yet.
+    pub(super) fn on_first_facts<T>(&self, stage: Stage, update: impl FnOnce() -> T) -> T {
+        self.reads.update(|reads| Reads { first_facts: Some(stage), ..reads });
+        let answer = update();
+        self.reads.update(|reads| Reads { first_facts: None, ..reads });
+        answer
+    }
+
+    #[inline]
+    pub(super) fn reads_first_facts(&self, stage: Stage) -> bool {
+        self.reads.get().first_facts == Some(stage)
     }
 
     pub(super) fn has_read_unsettled(&self) -> bool {

@@ -15,6 +15,7 @@ mod choice;
 mod cx;
 mod graph;
 mod key;
+mod monotone;
 mod summary;
 mod table;
 
@@ -42,6 +43,8 @@ pub struct Settings {
     pub schedule: Schedule,
     /// Whether a pass calls [`Solver::recheck`] after each solve, and fails if that finds anything.
     pub rechecks: bool,
+    /// Whether [`Solver::recheck`] also names each update that gives a worse answer from better inputs.
+    pub checks_monotonicity: bool,
     /// Whether [`Cost::time`] is measured.
     pub timed: bool,
 }

@@ -8,6 +8,7 @@ use append_only_vec::AppendOnlyVec;
 
 use super::graph::{Node, WHOLE};
 use super::key::Rows;
+use super::monotone::{Answers, inversion};
 use super::{Attribute, Cx, Incremental, Signals, Stage, Wake};
 use crate::lattice::Lattice;
 
@@ -49,6 +50,7 @@ pub(super) trait Table: Any + Send {
 pub(super) struct Plain<A: Attribute> {
     index: RefCell<Rows<A::At>>,
     rows: RefCell<Vec<PlainRow<A>>>,
+    answers: RefCell<Answers<A::Fact>>,
     cost: Cell<Cost>,
 }
 
@@ -64,7 +66,7 @@ struct PlainRow<A: Attribute> {
 impl<A: Attribute> Default for Plain<A> {
     fn default() -> Self {
         let cost = Cell::new(Cost { name: A::NAME, ..Cost::default() });
-        Self { index: RefCell::default(), rows: RefCell::default(), cost }
+        Self { index: RefCell::default(), rows: RefCell::default(), answers: RefCell::default(), cost }
     }
 }
 
@@ -75,16 +77,21 @@ impl<A: Attribute> Plain<A> {
         let row = found.unwrap_or_else(|| self.add(cx, table, at));
         let row = &self.rows.borrow()[row as usize];
         cx.note_read(A::STAGE, A::NAME, row.node, WHOLE);
-        row.fact.clone()
+        if cx.reads_first_facts(A::STAGE) { Self::first_fact(cx, at, &row.known).0 } else { row.fact.clone() }
+    }
+
+    /// The fact that a key starts with, and whether it needs an update.
+    fn first_fact(cx: &Cx<'_>, at: A::At, known: &A::Fact) -> (A::Fact, bool) {
+        let is_open = *known != A::Fact::best() && A::applies(cx, at) && cx.settings.allows(A::NAME);
+        (if is_open && !A::STAGE.rises() { A::Fact::best() } else { known.clone() }, is_open)
     }
 
     #[inline(never)]
     fn add(&self, cx: &Cx<'_>, table: u16, at: A::At) -> u32 {
         let known = A::known(cx, at);
         let row = self.len();
-        let is_open = known != A::Fact::best() && A::applies(cx, at) && cx.settings.allows(A::NAME);
+        let (fact, is_open) = Self::first_fact(cx, at, &known);
         let node = is_open.then(|| cx.add_node(self, table, row, false));
-        let fact = if node.is_none() || A::STAGE.rises() { known.clone() } else { A::Fact::best() };
         self.rows.borrow_mut().push(PlainRow { at, fact, known, node, changes: 0 });
         self.index.borrow_mut().insert(cx, at, row);
         if let Some(node) = node {
@@ -112,6 +119,9 @@ impl<A: Attribute> Table for Plain<A> {
     fn update(&self, signals: Signals<'_>, row: u32, _: Wake<'_>) {
         let PlainRow { at, node: Some(_), .. } = self.rows.borrow()[row as usize] else { return };
         let update = A::update(signals.cx, at);
+        if A::IS_MONOTONE && signals.cx.settings.checks_monotonicity {
+            self.answers.borrow_mut().note(A::STAGE, row, update.join(&self.rows.borrow()[row as usize].known));
+        }
         let row = &mut self.rows.borrow_mut()[row as usize];
         let next = row.combine(&update);
         if next != row.fact {
@@ -149,8 +159,14 @@ impl<A: Attribute> Table for Plain<A> {
     fn recheck(&self, signals: Signals<'_>, row: u32) -> Option<String> {
         let at = self.rows.borrow()[row as usize].at;
         let update = A::applies(signals.cx, at).then(|| A::update(signals.cx, at))?;
-        let row = &self.rows.borrow()[row as usize];
-        (!update.join(&row.known).implies(&row.fact)).then(|| format!("{at:?} has {:?}, but gets {update:?}", row.fact))
+        let first = (A::IS_MONOTONE && signals.cx.settings.checks_monotonicity)
+            .then(|| signals.cx.on_first_facts(A::STAGE, || A::update(signals.cx, at)));
+        let PlainRow { fact, known, .. } = &self.rows.borrow()[row as usize];
+        let last = update.join(known);
+        let fault = (self.answers.borrow().fault(row))
+            .or_else(|| inversion(A::STAGE, &first?.join(known), &last))
+            .or_else(|| (!last.implies(fact)).then(|| format!("has {fact:?}, but gets {update:?}")));
+        Some(format!("{at:?} {}", fault?))
     }
 }
 

@@ -3,6 +3,7 @@
 mod choices;
 mod extensions;
 mod incremental;
+mod monotone;
 mod plain;
 
 use surmise_attributor::{Cost, InformationCache, Schedule, Settings, Solver};

@@ -234,30 +234,6 @@ fn an_earlier_stage_must_not_read_a_later_one() {
 }
 
 #[test]
-fn a_recheck_finds_an_update_that_is_not_monotone() {
-    struct Contrary;
-
-    impl Attribute for Contrary {
-        const NAME: &'static str = "contrary";
-        const STAGE: Stage = Stage::Proofs;
-        type At = Func;
-        type Fact = bool;
-
-        fn update(cx: &Cx<'_>, func: Func) -> bool {
-            !cx.get::<Self>(func)
-        }
-    }
-
-    let module = call_graph("a:");
-    let mut solver = Solver::new(&module);
-    solver.get::<Contrary>(func(&module, "a"));
-    let faults = solver.recheck();
-    assert!(
-        matches!(&faults[..], [fault] if fault.starts_with("contrary: ") && fault.ends_with("has true, but gets false"))
-    );
-}
-
-#[test]
 fn a_recheck_finds_an_input_that_the_solver_was_not_told_of() {
     thread_local!(static SECRET: Cell<bool> = const { Cell::new(true) });
     struct Secretive;
