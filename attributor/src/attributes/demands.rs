@@ -99,9 +99,10 @@ impl Demand {
                 code.null_is_valid(operand),
             ),
             _ => match (code.access(at.inst), code.call(at.inst)) {
-                // A volatile access may be to any address.
-                (Some(access), _) if access.operand == at.index && !access.is_volatile => {
-                    Self::accessed(code, operand, access.size(code.module).unwrap_or(0), access.access.align)
+                (Some(access), _) if access.operand == at.index => {
+                    // A volatile access may be to any address.
+                    let size = access.size(code.module).filter(|_| !access.is_volatile);
+                    Self::accessed(code, operand, size.unwrap_or(0), access.access.align)
                 }
                 (_, Some(call)) => Self::of_call_operand(&call, at.index, operand),
                 _ => Self::worst(),
