@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use surmise_attributor::{Attribute, Plan};
 
-use crate::{Attributor, AttributorLight, CheckFacts, Deduce, Internalize, Pass, Verify, names};
+use crate::{Attributor, AttributorLight, CheckFacts, Deduce, Internalize, Options, Pass, Verify, names};
 
 /// The passes that pipeline text may name.
 #[derive(Clone)]
@@ -23,8 +23,11 @@ impl Registry {
     pub fn builtin() -> Self {
         let mut registry = Self::empty();
         registry.register(CheckFacts);
-        registry.register(Attributor::default());
-        registry.register(AttributorLight::default());
+        for bottom_up in [false, true] {
+            let options = Options { bottom_up, ..Options::default() };
+            registry.register(Attributor { options: options.clone(), ..Attributor::default() });
+            registry.register(AttributorLight { options, ..AttributorLight::default() });
+        }
         registry.register(Internalize::default());
         registry.register(Verify);
         registry

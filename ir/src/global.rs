@@ -102,6 +102,12 @@ impl Header {
         }
     }
 
+    /// The same under another name, for a global that is yet to be added.
+    #[must_use]
+    pub fn renamed(self, name: Symbol) -> Self {
+        Self { name, ..self }
+    }
+
     /// The name; empty for a global that IR text numbers.
     pub fn name(&self) -> Symbol {
         self.name

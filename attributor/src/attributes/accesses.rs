@@ -18,7 +18,7 @@ use crate::queries::{Call, Code, Offset};
 use crate::{Cx, Domain, Incremental, InformationCache, Key, Signals, Stage, Wake};
 
 /// Memory whose uses can all be found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Object {
     /// A variable.
     Var(Var),

@@ -56,6 +56,6 @@ impl Call<'_> {
         let is_doubtful = |callee| {
             self.has(Attr::Convergent) && !self.code.cx.is_exact(callee) && !self.code.cx.states(callee, Attr::NoSync)
         };
-        !self.callee.is_some_and(is_doubtful) && self.callee_fact::<NoSync>()
+        !self.callee.map_or(self.has(Attr::Convergent), is_doubtful) && self.callee_fact::<NoSync>()
     }
 }

@@ -84,7 +84,9 @@ impl Call<'_> {
     pub fn returned(&self) -> Flat<u32> {
         let params = self.code.module[self.site.call.attrs].params.iter();
         let stated = (0..).zip(params).find(|&(_, &set)| self.code.module[set].has(Attr::Returned));
-        match stated.map_or_else(|| self.callee_fact::<Returned>(), |(index, _)| Flat::One(index)) {
+        // The attributes of a callee may turn the argument into poison, so readers must be able to see them.
+        let deduced = || self.callee.map_or(Flat::Many, |callee| self.code.cx.get::<Returned>(callee));
+        match stated.map_or_else(deduced, |(index, _)| Flat::One(index)) {
             // The attribute allows a cast between the two.
             Flat::One(index) if self.code.ty(self.site.args[index as usize]) != self.code.body[self.inst].ty => {
                 Flat::Many

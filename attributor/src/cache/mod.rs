@@ -10,7 +10,7 @@ use std::cell::OnceCell;
 use std::sync::OnceLock;
 
 pub use body::BodyIndex;
-pub use call_graph::CallGraph;
+pub use call_graph::{CallGraph, CalleeSet};
 pub(crate) use origins::returns_its_pointer;
 pub use origins::{Origin, Origins};
 use rayon::prelude::*;

@@ -160,4 +160,19 @@ impl Edits {
     pub fn remove_func(&mut self, func: Func) {
         self.funcs[func].is_removed = true;
     }
+
+    /// Whether a function is to be taken out.
+    pub fn removes(&self, func: Func) -> bool {
+        self.funcs[func].is_removed
+    }
+
+    /// The values of a function that are to be replaced, each with its replacement.
+    pub fn replacements(&self, func: Func) -> &[(Value, Value)] {
+        &self.funcs[func].values
+    }
+
+    /// The changes that a function's control flow is to get.
+    pub fn flow_edits(&self, func: Func) -> &[FlowEdit] {
+        &self.funcs[func].flow
+    }
 }

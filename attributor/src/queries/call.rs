@@ -3,6 +3,8 @@
 use surmise_ir::{Attr, Attrs, Bundles, CallSite, Constant, Func, Inst, Intrinsic, ModRef, Slot, Value};
 
 use super::Code;
+use super::callee_set::{CalleeKey, OfEach};
+use crate::cache::CalleeSet;
 use crate::lattice::Lattice;
 use crate::{Arg, Attribute, Position};
 
@@ -62,10 +64,10 @@ impl<'a> Call<'a> {
         self.all_attrs(Slot::Param(index)).any(is_passed_in_memory)
     }
 
-    /// The callee's fact, or the worst if the callee is unknown.
+    /// The callee's fact. For an indirect call, what holds of all its `!callees`, or else the worst.
     #[inline]
     pub fn callee_fact<A: Attribute<At = Func>>(&self) -> A::Fact {
-        self.callee.map_or_else(Lattice::worst, |callee| self.code.cx.get::<A>(callee))
+        self.fact_of_callees::<A>(0)
     }
 
     /// Whether the call has `attr`, or `A` holds of its callee.
@@ -77,14 +79,23 @@ impl<'a> Call<'a> {
     /// The fact of the parameter that gets an argument, or the worst if there is none.
     #[inline]
     pub fn param_fact<A: Attribute<At = Arg>>(&self, index: u32) -> A::Fact {
-        let has_param = |&callee: &Func| (index as usize) < self.code.module.signature_of(callee).params.len();
-        self.callee.filter(has_param).map_or_else(Lattice::worst, |func| self.code.cx.get::<A>(Arg { func, index }))
+        self.fact_of_callees::<A>(index)
     }
 
     /// The fact of what the callee returns, or the worst if the callee is unknown.
     #[inline]
     pub fn result_fact<A: Attribute<At = Position>>(&self) -> A::Fact {
-        self.callee.map_or_else(Lattice::worst, |callee| self.code.cx.get::<A>(Position::Return(callee)))
+        self.fact_of_callees::<A>(0)
+    }
+
+    #[inline]
+    fn fact_of_callees<A: Attribute<At: CalleeKey>>(&self, param: u32) -> A::Fact {
+        let cx = self.code.cx;
+        let fact = match self.callee {
+            Some(callee) => A::At::of(cx, callee, param).map(|key| cx.get::<A>(key)),
+            None => CalleeSet::of(self.code.body, self.inst).map(|set| cx.get::<OfEach<A>>((set, param))),
+        };
+        fact.unwrap_or_else(Lattice::worst)
     }
 
     /// The intrinsic that is called.

@@ -2,6 +2,7 @@
 
 mod call;
 mod call_sites;
+mod callee_set;
 mod code;
 mod guards;
 mod offsets;
@@ -13,4 +14,5 @@ pub use call::{Call, MemoryCopy};
 pub use code::{Code, MemoryAccess, Passed};
 pub use guards::Point;
 pub use offsets::Offset;
+pub(crate) use offsets::gcd;
 pub use values::{Crossing, Source, ValueAttribute};

@@ -11,15 +11,15 @@ use super::Code;
 pub struct Offset {
     /// The sum of the constant steps.
     constant: i64,
-    /// An alignment that all other steps keep, if there are any.
-    stride: Option<Align>,
+    /// What all other steps are multiples of; zero if there are none.
+    stride: u64,
     /// Whether every step stays within one object.
     pub in_bounds: bool,
 }
 
 impl Offset {
     /// No step at all.
-    pub const ZERO: Self = Self { constant: 0, stride: None, in_bounds: true };
+    pub const ZERO: Self = Self { constant: 0, stride: 0, in_bounds: true };
 
     /// What a `getelementptr` adds to its base, unless the instruction is something else or gives a vector.
     pub fn of(module: &Module, body: &Body, inst: Inst) -> Option<Self> {
@@ -28,18 +28,18 @@ impl Offset {
         let mut offset = Self { in_bounds: body[inst].flags.contains(Flags::INBOUNDS), ..Self::ZERO };
         for step in module.data_layout.gep_steps(module, source, &body.operands(inst)[1..]) {
             let (constant, stride) = match step {
-                Some(GepStep::Field(bytes)) => (bytes as i64, None),
+                Some(GepStep::Field(bytes)) => (bytes as i64, 0),
                 Some(GepStep::Scaled(index, size)) => match module.as_signed(index) {
-                    Some(index) => ((index as i64).wrapping_mul(size as i64), None),
-                    None => (0, Some(Align::of_offset(size))),
+                    Some(index) => ((index as i64).wrapping_mul(size as i64), 0),
+                    None => (0, size),
                 },
-                None => return Some(Self { stride: Some(Align::ONE), ..offset }),
+                None => return Some(Self { stride: 1, ..offset }),
             };
             offset = offset.then(Self { constant, stride, in_bounds: true });
         }
         // A sum that the index width cannot hold has wrapped.
         if bits > 64 || sign_extend(offset.constant as u128, bits) != offset.constant.into() {
-            offset.stride = Some(offset.align());
+            offset.stride = offset.align().bytes();
         }
         Some(offset)
     }
@@ -48,19 +48,29 @@ impl Offset {
     pub fn then(self, next: Self) -> Self {
         Self {
             constant: self.constant.wrapping_add(next.constant),
-            stride: self.stride.into_iter().chain(next.stride).min(),
+            stride: gcd(self.stride, next.stride),
             in_bounds: self.in_bounds && next.in_bounds,
         }
     }
 
     /// The distance in bytes, if it is always the same. Far ones count as unknown, since they may have wrapped.
     pub fn exact(self) -> Option<i64> {
-        (self.stride.is_none() && self.constant.unsigned_abs() < 1 << 31).then_some(self.constant)
+        (self.stride == 0 && self.constant.unsigned_abs() < 1 << 31).then_some(self.constant)
+    }
+
+    /// The sum of the constant steps.
+    pub fn constant(self) -> i64 {
+        self.constant
+    }
+
+    /// What the sum of the other steps is a multiple of, unless it wraps; zero if there are none.
+    pub fn stride(self) -> u64 {
+        self.stride
     }
 
     /// The largest alignment that the distance is sure to keep.
     pub fn align(self) -> Align {
-        Align::of_offset(self.constant as u64).min(self.stride.unwrap_or(Align::MAX))
+        Align::of_offset(self.constant as u64).min(Align::of_offset(self.stride))
     }
 
     /// The pointer that `pointer` is made of by a few `getelementptr`s, and the distance from that.
@@ -76,6 +86,14 @@ impl Offset {
         }
         (pointer, offset)
     }
+}
+
+/// The greatest common divisor. Every number divides zero.
+pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }
 
 impl<'a> Code<'a> {

@@ -1,61 +1,112 @@
-//! The passes `attributor` and `attributor-light`.
+//! The passes `attributor` and `attributor-light`, and their `-cgscc` forms.
 
+mod indirect;
+mod options;
+mod report;
 mod session;
+mod wrappers;
 
+use std::sync::Arc;
+
+pub use options::Options;
 pub use session::{Session, Unsound};
 use surmise_attributor::attributes::Flow;
 use surmise_attributor::{Plan, Settings};
 use surmise_ir::Module;
 
-use crate::{Context, Pass, PassError};
-
-/// `attributor-light`: deduces attributes, and changes no code.
-#[derive(Clone, Debug, Default)]
-pub struct AttributorLight {
-    /// How it solves.
-    pub settings: Settings,
-}
-
-impl Pass for AttributorLight {
-    fn name(&self) -> &str {
-        "attributor-light"
-    }
-
-    fn description(&self) -> &str {
-        "Deduce attributes of functions, arguments and results, and change no code"
-    }
-
-    fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
-        Session::new(module, cx, &self.settings)
-            .deduce("attributes", &Plan::light())
-            .map_err(|fault| PassError::new(self, fault))?;
-        Ok(())
-    }
-}
+use crate::{Context, Parameter, Pass, PassError};
 
 /// `attributor`: removes dead code, propagates constants, and deduces attributes of what is left.
 #[derive(Clone, Debug, Default)]
 pub struct Attributor {
     /// How it solves.
     pub settings: Settings,
+    /// What it may do.
+    pub options: Options,
+}
+
+impl Attributor {
+    /// The names that [`Session::rewrite`] is given, for [`Options`] to allow or deny.
+    pub const REWRITES: &[&str] = &["indirect-calls"];
+
+    /// The names of the attributes that [`Options`] may allow or deny.
+    pub fn attributes() -> Vec<&'static str> {
+        Self::flow().names().chain(Plan::full().names()).collect()
+    }
+
+    fn flow() -> Plan {
+        Plan::default().with_incremental::<Flow>()
+    }
+
+    fn steps(session: &mut Session<'_>) -> Result<(), Unsound> {
+        session.simplify("liveness and constants", &Self::flow())?;
+        let mut has_changed = false;
+        has_changed |= session.rewrite("indirect-calls", indirect::run)?;
+        if has_changed {
+            session.simplify("liveness and constants", &Self::flow())?;
+        }
+        // Attributes are deduced from the simplified code, where more callees are known and fewer uses remain.
+        session.deduce("attributes", &Plan::full())?;
+        Ok(())
+    }
 }
 
 impl Pass for Attributor {
     fn name(&self) -> &str {
-        "attributor"
+        if self.options.bottom_up { "attributor-cgscc" } else { "attributor" }
     }
 
     fn description(&self) -> &str {
-        "Remove dead code, propagate constants across functions, and deduce attributes"
+        match self.options.bottom_up {
+            true => "Like attributor, but take no facts from callers, and keep every function and its signature",
+            false => "Remove dead code, propagate constants across functions, and deduce attributes",
+        }
     }
 
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
-        let mut session = Session::new(module, cx, &self.settings);
-        // Attributes are deduced from the simplified code, where more callees are known and fewer uses remain.
-        let simplified = session.simplify("liveness and constants", &Plan::default().with_incremental::<Flow>());
-        simplified
-            .and_then(|_| session.deduce("attributes", &Plan::full()))
-            .map_err(|fault| PassError::new(self, fault))?;
-        Ok(())
+        self.options.run(module, cx, &self.settings, Self::steps).map_err(|fault| PassError::new(self, fault))
+    }
+
+    fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Arc<dyn Pass>, String> {
+        Ok(Arc::new(Self { options: self.options.with_parameters(parameters)?, ..self.clone() }))
+    }
+
+    fn parameters(&self) -> Vec<String> {
+        self.options.parameters()
+    }
+}
+
+/// `attributor-light`: deduces attributes, and changes no code.
+#[derive(Clone, Debug, Default)]
+pub struct AttributorLight {
+    /// How it solves.
+    pub settings: Settings,
+    /// What it may do.
+    pub options: Options,
+}
+
+impl Pass for AttributorLight {
+    fn name(&self) -> &str {
+        if self.options.bottom_up { "attributor-light-cgscc" } else { "attributor-light" }
+    }
+
+    fn description(&self) -> &str {
+        match self.options.bottom_up {
+            true => "Like attributor-light, but take no facts from callers",
+            false => "Deduce attributes of functions, arguments and results, and change no code",
+        }
+    }
+
+    fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
+        let steps = |session: &mut Session<'_>| session.deduce("attributes", &Plan::light()).map(drop);
+        self.options.run(module, cx, &self.settings, steps).map_err(|fault| PassError::new(self, fault))
+    }
+
+    fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Arc<dyn Pass>, String> {
+        Ok(Arc::new(Self { options: self.options.with_parameters(parameters)?, ..self.clone() }))
+    }
+
+    fn parameters(&self) -> Vec<String> {
+        self.options.parameters()
     }
 }

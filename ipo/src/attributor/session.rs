@@ -1,8 +1,10 @@
 //! Solves in a row over one module, with their statistics.
 
-use surmise_attributor::{Applied, BodyIndexes, InformationCache, Plan, Settings, Solver};
+use surmise_attributor::attributes::Flow;
+use surmise_attributor::{Applied, BodyIndexes, Incremental, InformationCache, Plan, Settings, Solver};
 use surmise_ir::Module;
 
+use super::report;
 use crate::{Context, Row};
 
 /// A module between solves. It keeps the index of each body until that is edited.
@@ -40,14 +42,35 @@ impl<'a> Session<'a> {
 
     /// Solves `plan` while following constants, and applies its edits. It must include those of `Flow`.
     pub fn simplify(&mut self, phase: &str, plan: &Plan) -> Result<Applied, Unsound> {
-        self.solve_and_apply(phase, plan, Settings { follows_constants: true, ..self.settings.clone() })
+        let follows_constants = self.settings.allows(Flow::NAME);
+        self.solve_and_apply(phase, plan, Settings { follows_constants, ..self.settings.clone() })
+    }
+
+    /// Runs a rewrite as a phase, unless its name is denied. Then it gives the default.
+    pub fn rewrite<T: Default>(
+        &mut self,
+        name: &str,
+        rewrite: impl FnOnce(&mut Self) -> Result<T, Unsound>,
+    ) -> Result<T, Unsound> {
+        if !self.settings.allows(name) {
+            return Ok(T::default());
+        }
+        let phase = self.cx.stats.open(name.to_owned());
+        let outcome = rewrite(self);
+        self.cx.stats.close(phase);
+        outcome
     }
 
     fn solve_and_apply(&mut self, phase: &str, plan: &Plan, settings: Settings) -> Result<Applied, Unsound> {
         let Self { module, indexes, .. } = self;
         self.cx.phase(phase, |cx| {
             let edits = solve(module, cx, indexes, settings, |solver| solver.edits(plan))?;
+            let before = cx.remarks.are_kept().then(|| {
+                report::code_edits(&mut cx.remarks, module, &edits);
+                report::attributes(module)
+            });
             let applied = cx.phase("apply", |_| edits.apply(module));
+            before.inspect(|before| report::new_attributes(&mut cx.remarks, module, before));
             applied.changed_bodies.iter().for_each(|&func| indexes.forget(func));
             let counts = [
                 ("attributes changed", applied.attrs),

@@ -43,7 +43,9 @@ impl<'a> Case<'a> {
                 scope = Scope::BetweenGlobals;
             }
             open_braces += unquoted(code).map(|(_, letter)| nesting(letter)).sum::<i32>();
-            for (directive, rest) in comments.split(';').filter_map(as_directive) {
+            // Semicolons also separate the parameters of a pass.
+            let pieces = if comments.starts_with("; run:") && comments.contains('<') { 2 } else { usize::MAX };
+            for (directive, rest) in comments.splitn(pieces, ';').filter_map(as_directive) {
                 case.add(&input, line, scope, directive, rest).map_err(|error| format!("line {line}: {error}"))?;
             }
         }

@@ -46,6 +46,12 @@ impl Body {
         Some(CallSite { call, callee: operands[callee_at], args, bundle_operands })
     }
 
+    /// Makes a `call`, `invoke` or `callbr` call something else.
+    pub fn set_callee(&mut self, call: Inst, callee: Value) {
+        let mut operands = self.operands_mut(call).iter_mut();
+        *operands.rfind(|operand| operand.as_block().is_none()).expect("a call has a callee") = callee;
+    }
+
     /// The instruction that ends a block.
     ///
     /// # Panics

@@ -6,7 +6,9 @@ use surmise_ir::{Attr, CallSite, Constant, Flags, Func, Global, Inst, Op, Orderi
 
 use super::Exits;
 use super::propagate::Propagation;
+use crate::Attribute;
 use crate::attributes::{Accesses, NoReturn, NoUnwind, Object, ReturnValue};
+use crate::cache::CalleeSet;
 use crate::lattice::{Lattice, Potential};
 use crate::queries::{MemoryAccess, Offset};
 
@@ -47,6 +49,13 @@ impl Propagation<'_> {
         }
     }
 
+    fn holds_of_callees<A: Attribute<At = Func, Fact = bool>>(&self, call: Inst) -> bool {
+        match self.callee(&self.site(call)) {
+            Some(callee) => self.cx.get::<A>(callee),
+            None => CalleeSet::of(self.body, call).is_some_and(|set| self.cx.fact_of_each::<A>(set)),
+        }
+    }
+
     /// Whether control may pass from a live instruction to the next, or to the normal successor of an `invoke`.
     #[inline]
     pub(super) fn goes_on(&self, inst: Inst) -> bool {
@@ -54,13 +63,13 @@ impl Propagation<'_> {
         // Nothing can come between such a call and its `ret`.
         call.tail == Some(Tail::Must)
             || !self.module.attrs(call.attrs, Slot::Function).has(Attr::NoReturn)
-                && !self.callee(&self.site(inst)).is_some_and(|callee| self.cx.get::<NoReturn>(callee))
+                && !self.holds_of_callees::<NoReturn>(inst)
     }
 
     fn may_unwind(&self, invoke: Inst) -> bool {
         let site = self.site(invoke);
         let is_nounwind = self.module.attrs(site.call.attrs, Slot::Function).has(Attr::NoUnwind)
-            || self.callee(&site).is_some_and(|callee| self.cx.get::<NoUnwind>(callee));
+            || self.holds_of_callees::<NoUnwind>(invoke);
         !is_nounwind || self.catches_faults()
     }
 

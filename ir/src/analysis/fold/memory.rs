@@ -2,18 +2,23 @@
 
 use super::aggregate::member;
 use super::pointer::{base_and_offset, is_interposable};
-use crate::{Constant, FloatKind, Global, Linkage, Module, Type, TypeKind, Value};
+use crate::{Constant, FloatKind, Global, Linkage, Module, Type, TypeKind, Value, Var};
 
 /// What a load of `ty` through a constant pointer gives, if it points into a `constant` variable whose
 /// initializer is sure to be the one that the program sees. The load must not be volatile.
 pub fn load(module: &Module, pointer: Value, ty: Type) -> Option<Value> {
     let (Global::Var(var), offset) = base_and_offset(module, pointer)? else { return None };
+    read_constant(module, constant_contents(module, var)?, offset.try_into().ok()?, ty)
+}
+
+/// The initializer of a `constant` variable, if it is sure to be the one that the program sees.
+pub fn constant_contents(module: &Module, var: Var) -> Option<Value> {
     let variable = &module[var];
     let definitive = variable.constant
         && !variable.externally_initialized
         && variable.header.linkage != Linkage::Appending
         && !is_interposable(module, var.into());
-    read_constant(module, variable.initializer.filter(|_| definitive)?, offset.try_into().ok()?, ty)
+    variable.initializer.filter(|_| definitive)
 }
 
 /// What a load of `ty` gives, `offset` bytes into memory that holds the constant `aggregate`.

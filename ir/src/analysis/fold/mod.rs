@@ -20,7 +20,7 @@ pub(super) mod int;
 mod memory;
 mod pointer;
 
-pub use memory::{load, read_constant};
+pub use memory::{constant_contents, load, read_constant};
 pub use pointer::{base_and_offset, is_interposable};
 use rustc_hash::FxHashSet;
 
