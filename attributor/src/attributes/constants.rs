@@ -43,7 +43,7 @@ impl Attribute for ReturnValue {
 }
 
 /// What a value is to other functions, which may run in other threads.
-pub(super) fn portable(module: &Module, potential: Potential) -> Potential {
+pub(crate) fn portable(module: &Module, potential: Potential) -> Potential {
     const MAX_PARTS: u32 = 64;
     match potential {
         Potential::Constant(constant) if !is_portable(module, constant, &mut { MAX_PARTS }) => Potential::Unknown,

@@ -1,8 +1,8 @@
 //! `nosync`: the function does not synchronize with other threads.
 
-use surmise_ir::{Attr, Attrs, Func, ModRef, Op, Slot};
+use surmise_ir::{Attr, Attrs, Func, ModRef, Slot};
 
-use crate::queries::Call;
+use crate::queries::{Call, synchronizes};
 use crate::{Attribute, Cx, Edits, InformationCache, Stage};
 
 /// Holds when nothing live is volatile, a fence, or ordered above `monotonic`, and each live call is `nosync`.
@@ -22,10 +22,7 @@ impl Attribute for NoSync {
     fn update(cx: &Cx<'_>, func: Func) -> bool {
         let Some(code) = cx.exact_body(func) else { return false };
         code.live_calls().all(|call| call.is_nosync())
-            && code.live(&code.index.accesses).all(|inst| match code.access(inst) {
-                Some(access) => !access.is_volatile && !access.orders_others(),
-                None => !matches!(code.body[inst].op, Op::Fence { .. }),
-            })
+            && code.live(&code.index.accesses).all(|inst| !synchronizes(code.module, code.body, inst))
     }
 
     fn manifest(_: &Cx<'_>, edits: &mut Edits, func: Func, &holds: &bool) {

@@ -15,6 +15,8 @@ pub struct BodyIndex {
     pub calls: Vec<Inst>,
     /// Each other instruction that touches memory.
     pub accesses: Vec<Inst>,
+    /// Each `alloca`.
+    pub slots: Vec<Inst>,
     /// Each `ret`.
     pub returns: Vec<Inst>,
     /// Each exception pad, `resume` and `cleanupret`.
@@ -32,6 +34,7 @@ impl BodyIndex {
             uses: Uses::new(body),
             calls: Vec::new(),
             accesses: Vec::new(),
+            slots: Vec::new(),
             returns: Vec::new(),
             handlers: Vec::new(),
             mentions: Vec::new(),
@@ -45,6 +48,7 @@ impl BodyIndex {
                 Op::Load(_) | Op::Store(_) | Op::CmpXchg(..) | Op::AtomicRmw(..) | Op::Fence { .. } | Op::VaArg => {
                     index.accesses.push(inst);
                 }
+                Op::Alloca { .. } => index.slots.push(inst),
                 Op::Ret => index.returns.push(inst),
                 Op::Resume | Op::CleanupRet => index.handlers.push(inst),
                 ref op if op.is_eh_pad() => index.handlers.push(inst),

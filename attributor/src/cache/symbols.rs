@@ -26,6 +26,21 @@ impl Site {
         self.callback.is_none()
     }
 
+    /// The function that a call of a broker runs, if the broker has just one callback and that is known.
+    pub fn only_callback(
+        cache: &InformationCache<'_>,
+        caller: Func,
+        inst: Inst,
+        call: &CallSite<'_>,
+    ) -> Option<(Func, Self)> {
+        let module = cache.module;
+        let callbacks = module[cache.resolve(call, call.callee)?].header.attachments.get(MdKind::CALLBACK)?;
+        let &[only] = module.metadata.tuple(callbacks)? else { return None };
+        let operand = module.as_unsigned(module.metadata.tuple(only.as_node()?)?.first()?.as_value()?)?;
+        let callee = call.args.get(usize::try_from(operand).ok()?)?.as_func()?;
+        Some((callee, Self { caller, inst, callback: only.as_node() }))
+    }
+
     /// Which of the call's arguments a parameter gets, unless a broker makes the value up.
     pub fn arg_index(self, module: &Module, call: &CallSite<'_>, param: u32) -> Option<u32> {
         let Some(callback) = self.callback else { return Some(param) };

@@ -146,6 +146,12 @@ impl Edits {
         }
     }
 
+    /// Takes out an instruction, and puts in place of its uses a value that dominates them and is not replaced.
+    pub fn forward(&mut self, func: Func, inst: Inst, value: Value) {
+        self.funcs[func].values.push((inst.into(), value));
+        self.remove_inst(func, inst);
+    }
+
     /// Takes out an instruction that is no terminator. Uses that are not replaced become poison.
     pub fn remove_inst(&mut self, func: Func, inst: Inst) {
         self.funcs[func].removed_insts.push(inst);

@@ -77,6 +77,15 @@ impl MemoryAccess {
     }
 }
 
+/// Whether an instruction other than a call may synchronize with another thread.
+#[inline]
+pub fn synchronizes(module: &Module, body: &Body, inst: Inst) -> bool {
+    match MemoryAccess::of(module, body, inst) {
+        Some(access) => access.is_volatile || access.orders_others(),
+        None => matches!(body[inst].op, Op::Fence { .. }),
+    }
+}
+
 /// What one live call gives to a parameter.
 #[derive(Clone, Copy)]
 pub struct Passed<'a> {

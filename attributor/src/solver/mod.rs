@@ -161,16 +161,22 @@ impl<'m> Solver<'m> {
 
     /// Solves the attributes of `plan` in every function that may be edited, and collects their edits.
     pub fn edits(&mut self, plan: &Plan) -> Edits {
-        let mut edits = self.ask(|cx| {
+        self.edits_and(plan, |_, _| ()).0
+    }
+
+    /// The same, where `more` adds edits of its own, and gives an answer.
+    pub fn edits_and<T>(&mut self, plan: &Plan, more: impl Fn(&Cx<'m>, &mut Edits) -> T) -> (Edits, T) {
+        let (mut edits, answer) = self.ask(|cx| {
             let mut edits = Edits::new(cx);
             let steps: Vec<_> = plan.0.iter().filter(|step| cx.settings.allows(step.name)).collect();
             for (func, _) in cx.module.bodies().filter(|&(func, _)| cx.may_edit(func)) {
                 steps.iter().for_each(|step| (step.manifest)(cx, &mut edits, func));
             }
-            edits
+            let answer = more(cx, &mut edits);
+            (edits, answer)
         });
         self.cx.choices.iter().for_each(|choices| choices.manifest(&self.cx, &mut edits));
-        edits
+        (edits, answer)
     }
 
     /// Updates every fact once more, and describes each that its own equation does not bear out.

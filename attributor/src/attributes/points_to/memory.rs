@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use surmise_ir::analysis::fold::{constant_contents, read_constant};
 use surmise_ir::{Align, ModRef, Op, Type, Value, Var};
 
-use super::pointees::{Pointee, Pointees, entries};
+use super::referents::{Referent, Referents, entries};
 use super::spread::{FAR, Overlap, Spread};
 use super::{Origin, PointsTo, Role};
 use crate::attributes::{Accesses, Accessor, Object};
@@ -30,16 +30,16 @@ pub struct Read {
 
 impl Code<'_> {
     /// What a pointer may point to that is read at `offsets` from `address`, which together have this alignment.
-    pub(super) fn read_pointer(&self, address: Value, offsets: Spread, align: Align, ty: Type, role: Role) -> Pointees {
-        let places = self.pointees(address, Role::Address);
-        let Some(places) = places.complete() else { return Pointees::unknown(role) };
-        Pointees::meet_all(places.iter().map(|&place| match place {
-            Pointee::Data(object, spread) => {
+    pub(super) fn read_pointer(&self, address: Value, offsets: Spread, align: Align, ty: Type, role: Role) -> Referents {
+        let places = self.referents(address, Role::Address);
+        let Some(places) = places.complete() else { return Referents::unknown(role) };
+        Referents::meet_all(places.iter().map(|&place| match place {
+            Referent::Data(object, spread) => {
                 let spread = spread.plus(offsets).aligned(align.min(align_of(self.cx, object)));
                 self.cx.get::<PointsTo>((Origin::Memory(Read { object, spread, ty }), role))
             }
-            Pointee::Null if !self.null_is_valid(address) => Pointees::best(),
-            _ => Pointees::unknown(role),
+            Referent::Null if !self.null_is_valid(address) => Referents::best(),
+            _ => Referents::unknown(role),
         }))
     }
 }
@@ -59,41 +59,41 @@ fn align_of(cx: &Cx<'_>, object: Object) -> Align {
 }
 
 impl Read {
-    pub(super) fn pointees(self, cx: &Cx<'_>, role: Role) -> Pointees {
+    pub(super) fn referents(self, cx: &Cx<'_>, role: Role) -> Referents {
         let first = match self.object {
             // Another module's copy of the table may name other functions that do the same, so no list is complete.
             Object::Var(var) if constant_contents(cx.module, var).is_some() => {
                 let others =
-                    if cx.module[var].header.linkage.is_odr() { Pointees::unknown(role) } else { Pointees::best() };
+                    if cx.module[var].header.linkage.is_odr() { Referents::unknown(role) } else { Referents::best() };
                 return others.meet(&self.of_initializer(cx, var, role));
             }
-            Object::Var(var) if cx.has_unknown_uses(var) => return Pointees::unknown(role),
+            Object::Var(var) if cx.has_unknown_uses(var) => return Referents::unknown(role),
             Object::Var(var) => self.of_initializer(cx, var, role),
-            Object::Slot(..) => Pointees::best(),
+            Object::Slot(..) => Referents::best(),
         };
-        let Some(Some(writes)) = cx.watch::<Writes>(self.object).on(0).get() else { return Pointees::unknown(role) };
+        let Some(Some(writes)) = cx.watch::<Writes>(self.object).on(0).get() else { return Referents::unknown(role) };
         let narrow = self.spread.exact().map_or(&writes.narrow[..], |offset| writes.near(offset));
         let written = narrow.iter().chain(&writes.others).map(|write| {
-            cx.body(write.func).and_then(|code| self.of_write(&code, write, role)).unwrap_or(Pointees::unknown(role))
+            cx.body(write.func).and_then(|code| self.of_write(&code, write, role)).unwrap_or(Referents::unknown(role))
         });
-        Pointees::meet_all([first].into_iter().chain(written))
+        Referents::meet_all([first].into_iter().chain(written))
     }
 
-    fn of_initializer(self, cx: &Cx<'_>, var: Var, role: Role) -> Pointees {
+    fn of_initializer(self, cx: &Cx<'_>, var: Var, role: Role) -> Referents {
         if role == Role::Callee && self.spread.exact().is_none() {
-            return Pointees::one(Pointee::Entries(var, self.spread));
+            return Referents::one(Referent::Entries(var, self.spread));
         }
-        Pointees::meet_all(entries(cx.module, var, self.spread, self.ty, role).enumerate().map(|(count, entry)| {
+        Referents::meet_all(entries(cx.module, var, self.spread, self.ty, role).enumerate().map(|(count, entry)| {
             if count < MAX_DATA_ENTRIES {
                 return entry;
             }
             cx.report_limit();
-            Pointees::worst()
+            Referents::worst()
         }))
     }
 
     /// What this read may get from one write, if that can be told.
-    fn of_write(self, code: &Code<'_>, write: &Accessor, role: Role) -> Option<Pointees> {
+    fn of_write(self, code: &Code<'_>, write: &Accessor, role: Role) -> Option<Referents> {
         let (module, operands) = (code.module, code.body.operands(write.inst));
         let (at, size) = match write.bytes {
             Some((offset, size)) => (Spread::at(offset), size),
@@ -105,18 +105,18 @@ impl Read {
         };
         let width = module.data_layout.store_size(module, self.ty).filter(|_| size < FAR)?;
         let offsets = match self.spread.overlap(width, at, size) {
-            Overlap::None => return Some(Pointees::best()),
+            Overlap::None => return Some(Referents::best()),
             Overlap::Within(offsets) => offsets,
             Overlap::Partial => return None,
         };
         match code.body[write.inst].op {
-            Op::Store(_) if code.ty(operands[0]) == self.ty => Some(code.pointees(operands[0], role)),
+            Op::Store(_) if code.ty(operands[0]) == self.ty => Some(code.referents(operands[0], role)),
             Op::Store(_) if operands[0].is_constant() => {
                 let part = read_constant(module, operands[0], offsets.exact()?.try_into().ok()?, self.ty)?;
-                Some(Pointees::of_constant(module, part, role))
+                Some(Referents::of_constant(module, part, role))
             }
             _ => match code.call(write.inst)?.memory_copy()?.fill {
-                Some(fill) => (module.as_unsigned(fill) == Some(0)).then(|| Pointees::one(Pointee::Null)),
+                Some(fill) => (module.as_unsigned(fill) == Some(0)).then(|| Referents::one(Referent::Null)),
                 None => Some(code.read_pointer(operands[1], offsets, Align::ONE, self.ty, role)),
             },
         }
@@ -124,10 +124,10 @@ impl Read {
 
     /// Where in this object a pointer may point.
     fn offsets_of(self, code: &Code<'_>, pointer: Value) -> Spread {
-        let places = code.pointees(pointer, Role::Address);
+        let places = code.referents(pointer, Role::Address);
         let Some(places) = places.complete() else { return Spread::ANY };
         let here = places.iter().find_map(|&place| match place {
-            Pointee::Data(object, spread) if object == self.object => Some(spread),
+            Referent::Data(object, spread) if object == self.object => Some(spread),
             _ => None,
         });
         // Until the object is among them the write misses it, as it would before its start.

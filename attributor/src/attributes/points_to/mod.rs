@@ -4,12 +4,12 @@
 //! instances: a load may get whatever is ever stored where it reads.
 
 mod memory;
-mod pointees;
+mod referents;
 mod spread;
 
 use memory::Read;
-use pointees::Pointee;
-pub use pointees::{Callees, Pointees};
+use referents::Referent;
+pub use referents::{Callees, Referents};
 use spread::Spread;
 use surmise_ir::{Inst, Op, Slot, Value};
 
@@ -18,7 +18,7 @@ use crate::lattice::Lattice;
 use crate::queries::{Call, Code, Offset, is_passed_in_memory};
 use crate::{Arg, Attribute, Cx, Key, Position};
 
-/// What a pointer on the way to a callee may point to. [`Call::pointees`] is the way to read it.
+/// What a pointer on the way to a callee may point to. [`Call::referents`] is the way to read it.
 #[doc(alias = "AAIndirectCallInfo", alias = "AACallEdges")]
 pub struct PointsTo;
 
@@ -45,64 +45,64 @@ impl Key for (Origin, Role) {}
 impl Attribute for PointsTo {
     const NAME: &'static str = "points-to";
     type At = (Origin, Role);
-    type Fact = Pointees;
+    type Fact = Referents;
 
-    fn update(cx: &Cx<'_>, (origin, role): Self::At) -> Pointees {
+    fn update(cx: &Cx<'_>, (origin, role): Self::At) -> Referents {
         let found = match origin {
-            Origin::Memory(read) => Some(read.pointees(cx, role)),
+            Origin::Memory(read) => Some(read.referents(cx, role)),
             Origin::Value(Position::Arg(arg)) => of_param(cx, arg, role),
             Origin::Value(Position::Return(func)) => cx
                 .exact_body(func)
-                .map(|code| Pointees::meet_all(code.live_results().map(|(_, value)| code.pointees(value, role)))),
+                .map(|code| Referents::meet_all(code.live_results().map(|(_, value)| code.referents(value, role)))),
             Origin::Value(Position::Inst(func, inst)) => cx.body(func).and_then(|code| of_inst(&code, inst, role)),
         };
-        found.unwrap_or(Pointees::unknown(role))
+        found.unwrap_or(Referents::unknown(role))
     }
 }
 
 impl Call<'_> {
     /// What the called pointer may point to, whatever `!callees` says.
-    pub fn pointees(&self) -> Pointees {
-        self.code.pointees(self.site.callee, Role::Callee)
+    pub fn referents(&self) -> Referents {
+        self.code.referents(self.site.callee, Role::Callee)
     }
 }
 
 impl Code<'_> {
-    fn pointees(&self, pointer: Value, role: Role) -> Pointees {
+    fn referents(&self, pointer: Value, role: Role) -> Referents {
         let position = match pointer {
             Value::Arg(index) => Arg { func: self.func, index }.into(),
             Value::Inst(inst) => Position::Inst(self.func, inst),
-            _ => return Pointees::of_constant(self.module, pointer, role),
+            _ => return Referents::of_constant(self.module, pointer, role),
         };
         self.cx.get::<PointsTo>((Origin::Value(position), role))
     }
 }
 
-fn of_param(cx: &Cx<'_>, arg: Arg, role: Role) -> Option<Pointees> {
+fn of_param(cx: &Cx<'_>, arg: Arg, role: Role) -> Option<Referents> {
     let is_followed = cx.is_exact(arg.func)
         && !cx.has_unknown_uses(arg.func)
         && !is_passed_in_memory(cx.module.func_attrs(arg.func, Slot::Param(arg.index)));
-    is_followed.then(|| cx.meet_passed(arg, |passed| passed.call.code.pointees(passed.value, role)))
+    is_followed.then(|| cx.meet_passed(arg, |passed| passed.call.code.referents(passed.value, role)))
 }
 
-fn of_inst(code: &Code<'_>, inst: Inst, role: Role) -> Option<Pointees> {
-    let (operands, of) = (code.body.operands(inst), |value| code.pointees(value, role));
+fn of_inst(code: &Code<'_>, inst: Inst, role: Role) -> Option<Referents> {
+    let (operands, of) = (code.body.operands(inst), |value| code.referents(value, role));
     Some(match (code.body[inst].op, role) {
-        (Op::Phi, _) => Pointees::meet_all(code.live_incoming(inst).map(|(value, _)| of(value))),
-        (Op::Select, _) => Pointees::meet_all(operands[1..].iter().copied().map(of)),
+        (Op::Phi, _) => Referents::meet_all(code.live_incoming(inst).map(|(value, _)| of(value))),
+        (Op::Select, _) => Referents::meet_all(operands[1..].iter().copied().map(of)),
         (Op::Load(_), _) => {
             let load = code.access(inst).filter(|load| !load.is_volatile)?;
             code.read_pointer(load.pointer, Spread::at(0), load.access.align, load.ty, role)
         }
         (Op::Alloca { .. }, Role::Address) => {
-            Pointees::one(Pointee::Data(Object::Slot(code.func, inst), Spread::at(0)))
+            Referents::one(Referent::Data(Object::Slot(code.func, inst), Spread::at(0)))
         }
         (Op::Gep(_), Role::Address) => {
             let (step, bases) = (Offset::of(code.module, code.body, inst)?, of(operands[0]));
-            Pointees::meet_all(bases.complete()?.iter().map(|&base| match base {
-                Pointee::Data(object, spread) => Pointees::one(Pointee::Data(object, spread.after(step))),
-                _ if step.in_bounds && !code.null_is_valid(operands[0]) => Pointees::one(base),
-                _ => Pointees::worst(),
+            Referents::meet_all(bases.complete()?.iter().map(|&base| match base {
+                Referent::Data(object, spread) => Referents::one(Referent::Data(object, spread.after(step))),
+                _ if step.in_bounds && !code.null_is_valid(operands[0]) => Referents::one(base),
+                _ => Referents::worst(),
             }))
         }
         _ => code.cx.get::<PointsTo>((Origin::Value(Position::Return(code.call(inst)?.callee?)), role)),

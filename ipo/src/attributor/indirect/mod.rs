@@ -10,7 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use specialize::Dispatch;
 use surmise_attributor::Cx;
-use surmise_attributor::attributes::{Callees, Pointees};
+use surmise_attributor::attributes::{Callees, Referents};
 use surmise_attributor::cache::CalleeSet;
 use surmise_attributor::queries::{Call, Code};
 use surmise_ir::metadata::{Md, MdKind, MdOperand, Node};
@@ -91,7 +91,7 @@ fn plan(cx: &Cx<'_>) -> (Vec<(Func, Inst, Change)>, u64) {
 
 struct Planner {
     /// Many calls load from one table, and share its list.
-    known: FxHashMap<(Pointees, Type), Rc<(Callees, Md)>>,
+    known: FxHashMap<(Referents, Type), Rc<(Callees, Md)>>,
     budget: usize,
     limits: u64,
 }
@@ -118,8 +118,8 @@ impl Planner {
     fn callees(&mut self, call: &Call<'_>) -> Rc<(Callees, Md)> {
         let module = call.code.module;
         let known =
-            self.known.entry((call.pointees(), call.code.ty(call.site.callee))).or_insert_with_key(|(pointees, ty)| {
-                let callees = pointees.callees(module, *ty, &mut self.budget);
+            self.known.entry((call.referents(), call.code.ty(call.site.callee))).or_insert_with_key(|(referents, ty)| {
+                let callees = referents.callees(module, *ty, &mut self.budget);
                 self.limits += u64::from(callees.is_none());
                 let callees = callees.unwrap_or_default();
                 let is_listed = callees.is_complete && !callees.funcs.is_empty();

@@ -11,11 +11,11 @@ use super::spread::Spread;
 use crate::attributes::Object;
 use crate::lattice::Lattice;
 
-/// How many pointees are told apart. All the functions of one table count as one.
-const MAX_POINTEES: usize = 16;
+/// How many referents are told apart. All the functions of one table count as one.
+const MAX_REFERENTS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Pointee {
+pub(super) enum Referent {
     Null,
     Func(Func),
     /// What the pointers at these offsets of a variable's initializer point to.
@@ -25,9 +25,9 @@ pub(super) enum Pointee {
 
 /// What a pointer may point to, unless it is `undef` or poison.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Pointees {
+pub struct Referents {
     /// In order. `None` if they are too many to be of use.
-    listed: Option<SmallVec<[Pointee; 2]>>,
+    listed: Option<SmallVec<[Referent; 2]>>,
     /// Whether there may be others.
     is_open: bool,
 }
@@ -43,7 +43,7 @@ pub struct Callees {
     pub has_null: bool,
 }
 
-impl Pointee {
+impl Referent {
     /// Places within one object share a rank, and are kept as one.
     fn rank(self) -> impl Ord {
         match self {
@@ -55,9 +55,9 @@ impl Pointee {
     }
 }
 
-impl Pointees {
-    pub(super) fn one(pointee: Pointee) -> Self {
-        Self { listed: Some(SmallVec::from_slice(&[pointee])), is_open: false }
+impl Referents {
+    pub(super) fn one(referent: Referent) -> Self {
+        Self { listed: Some(SmallVec::from_slice(&[referent])), is_open: false }
     }
 
     /// A pointer that cannot be followed. Of a callee, the other cases are still worth knowing.
@@ -65,18 +65,18 @@ impl Pointees {
         if role == Role::Callee { Self { is_open: true, ..Self::best() } } else { Self::worst() }
     }
 
-    /// The pointees, if there are no others.
-    pub(super) fn complete(&self) -> Option<&[Pointee]> {
+    /// The referents, if there are no others.
+    pub(super) fn complete(&self) -> Option<&[Referent]> {
         self.listed.as_deref().filter(|_| !self.is_open)
     }
 
     pub(super) fn of_constant(module: &Module, constant: Value, role: Role) -> Self {
         match (module.as_constant(constant), base_and_offset(module, constant), role) {
             (Some(Constant::Undef(_) | Constant::Poison(_)), ..) => Self::best(),
-            (Some(Constant::Null(_)), ..) => Self::one(Pointee::Null),
-            (_, Some((Global::Func(func), 0)), Role::Callee) => Self::one(Pointee::Func(func)),
+            (Some(Constant::Null(_)), ..) => Self::one(Referent::Null),
+            (_, Some((Global::Func(func), 0)), Role::Callee) => Self::one(Referent::Func(func)),
             (_, Some((Global::Var(var), offset)), Role::Address) => {
-                Self::one(Pointee::Data(Object::Var(var), Spread::at(offset)))
+                Self::one(Referent::Data(Object::Var(var), Spread::at(offset)))
             }
             _ => Self::unknown(role),
         }
@@ -86,13 +86,13 @@ impl Pointees {
     /// `budget`, and there is no answer once that is spent.
     pub fn callees(&self, module: &Module, ty: Type, budget: &mut usize) -> Option<Callees> {
         let (mut funcs, mut callees) = (BTreeSet::new(), Callees { is_complete: !self.is_open, ..Callees::default() });
-        let mut add = |pointee| match pointee {
-            Pointee::Func(func) => _ = funcs.insert(func),
+        let mut add = |referent| match referent {
+            Referent::Func(func) => _ = funcs.insert(func),
             _ => callees.has_null = true,
         };
-        for &pointee in self.listed.iter().flatten() {
-            let Pointee::Entries(var, spread) = pointee else {
-                add(pointee);
+        for &referent in self.listed.iter().flatten() {
+            let Referent::Entries(var, spread) = referent else {
+                add(referent);
                 continue;
             };
             for entry in entries(module, var, spread, ty, Role::Callee) {
@@ -112,17 +112,17 @@ pub(super) fn entries(
     spread: Spread,
     ty: Type,
     role: Role,
-) -> impl Iterator<Item = Pointees> {
+) -> impl Iterator<Item = Referents> {
     let table = module[var].initializer.expect("only an initializer has entries");
     let size_of = |ty| module.data_layout.store_size(module, ty).unwrap_or(u64::MAX);
     let count = if matches!(module.as_constant(table), Some(Constant::Zero(_))) { 1 } else { usize::MAX };
     spread.fitting(size_of(ty), size_of(module.constant_type(table))).take(count).map(move |offset| {
         let entry = read_constant(module, table, offset, ty);
-        entry.map_or(Pointees::unknown(role), |entry| Pointees::of_constant(module, entry, role))
+        entry.map_or(Referents::unknown(role), |entry| Referents::of_constant(module, entry, role))
     })
 }
 
-impl Lattice for Pointees {
+impl Lattice for Referents {
     fn best() -> Self {
         Self { listed: Some(SmallVec::new()), is_open: false }
     }
@@ -133,16 +133,16 @@ impl Lattice for Pointees {
 
     fn meet(&self, other: &Self) -> Self {
         let (Some(mut listed), Some(others)) = (self.listed.clone(), &other.listed) else { return Self::worst() };
-        for &pointee in others {
-            match (listed.binary_search_by_key(&pointee.rank(), |listed| listed.rank()), pointee) {
-                (Err(place), _) => listed.insert(place, pointee),
-                (Ok(place), Pointee::Data(_, more)) if let Pointee::Data(_, spread) = &mut listed[place] => {
+        for &referent in others {
+            match (listed.binary_search_by_key(&referent.rank(), |listed| listed.rank()), referent) {
+                (Err(place), _) => listed.insert(place, referent),
+                (Ok(place), Referent::Data(_, more)) if let Referent::Data(_, spread) = &mut listed[place] => {
                     *spread = spread.union(more);
                 }
                 (Ok(_), _) => {}
             }
         }
-        if listed.len() > MAX_POINTEES {
+        if listed.len() > MAX_REFERENTS {
             Self::worst()
         } else {
             Self { listed: Some(listed), is_open: self.is_open || other.is_open }
