@@ -49,7 +49,7 @@ mod stats;
 pub mod testing;
 mod verify;
 
-pub use attributor::{Attributor, AttributorLight, Options, Session, Unsound};
+pub use attributor::{Attributor, AttributorLight, Options, Replacement, Session, SignatureChange, Unsound};
 pub use check_facts::CheckFacts;
 pub use deduce::Deduce;
 pub use grammar::{Parameter, PipelineError};

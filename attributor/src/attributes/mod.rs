@@ -26,9 +26,13 @@ mod pointees;
 mod pointer_use;
 mod points_to;
 mod prelude;
+mod privatizable;
+mod removable;
 mod returned;
+mod rewritable;
 mod uncalled;
 mod unfreeable;
+mod unused;
 mod willreturn;
 
 pub use accesses::{AccessFacts, Accessed, Accesses, Accessor, Manner, Object, overlap};
@@ -58,9 +62,13 @@ pub use pointees::{Pointee, PointeeSet, Pointees};
 pub use pointer_use::{PointerUse, Usage};
 pub use points_to::{Callees, Referents, PointsTo};
 pub use prelude::Prelude;
+pub use privatizable::{Piece, PrivateCopy, Privatizable};
+pub use removable::Removable;
 pub use returned::Returned;
+pub use rewritable::Rewritable;
 pub use uncalled::Uncalled;
 pub use unfreeable::Unfreeable;
+pub use unused::Unused;
 pub use willreturn::WillReturn;
 
 use crate::Plan;

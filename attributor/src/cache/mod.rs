@@ -4,6 +4,7 @@ mod body;
 mod call_graph;
 mod origins;
 mod symbols;
+mod unread_writes;
 
 use std::any::Any;
 use std::cell::OnceCell;
@@ -19,6 +20,7 @@ use surmise_ir::{
     Attr, Attrs, Body, CallConv, CallSite, EntityRef, Func, Global, Intrinsic, Module, PrimaryMap, Slot, Type, Value,
 };
 pub use symbols::{Site, Symbols, VarUse};
+pub use unread_writes::UnreadWrites;
 
 use crate::type_map::TypeMap;
 

@@ -2,6 +2,7 @@
 //!
 //! What an instruction is and where it stands are stored apart, so ids survive edits.
 
+mod args;
 mod edit;
 mod layout;
 mod view;

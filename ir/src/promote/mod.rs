@@ -14,6 +14,7 @@ mod ssa;
 mod uniform;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use self::debug::Variables;
 use self::slots::{Slots, State};
@@ -56,8 +57,7 @@ pub fn promote(module: &mut Module, select: impl Fn(Func) -> bool) -> usize {
 /// Blocks and edges stay as they are. Nothing is promoted beside a `returns_twice` call, which has edges that the
 /// body does not show, nor where the phis would be out of all proportion to the body.
 pub fn promote_body(module: &Module, body: &mut Body) -> usize {
-    let has_slot = body.insts().any(|inst| matches!(body[inst].op, Op::Alloca { .. }));
-    if !has_slot || body.insts().any(|inst| returns_twice(module, body, inst)) {
+    if !has_hopeful_slot(module, body) || body.insts().any(|inst| returns_twice(module, body, inst)) {
         return 0;
     }
     let (mut flow, mut promoted) = (Flow::new(body), 0);
@@ -76,6 +76,31 @@ pub fn promote_body(module: &Module, body: &mut Body) -> usize {
         }
     }
     promoted
+}
+
+/// Whether some slot is not plainly kept in memory, as by a variable index or a call. Optimized code has few.
+fn has_hopeful_slot(module: &Module, body: &Body) -> bool {
+    let is_slot = |inst: &Inst| matches!(body[*inst].op, Op::Alloca { .. });
+    let insts = || (0..body.inst_capacity()).map(Inst::new);
+    let mut hopeful: FxHashSet<Inst> = insts().filter(|inst| is_slot(inst) && body.has_inst(*inst)).collect();
+    for inst in insts() {
+        if hopeful.is_empty() {
+            break;
+        }
+        let kept = match (body[inst].op, body.operands(inst)) {
+            (Op::Gep(_), [base, indices @ ..]) if !indices.iter().all(|index| index.is_constant()) => {
+                std::slice::from_ref(base)
+            }
+            (Op::Call(_) | Op::Invoke(_) | Op::Phi | Op::Select | Op::ICmp(_), operands) => operands,
+            _ => continue,
+        };
+        for slot in kept.iter().filter_map(|operand| operand.as_inst()).filter(is_slot) {
+            if body.has_inst(inst) && module.intrinsic_call(body, inst).is_none() {
+                hopeful.remove(&slot);
+            }
+        }
+    }
+    !hopeful.is_empty()
 }
 
 fn returns_twice(module: &Module, body: &Body, inst: Inst) -> bool {
