@@ -282,6 +282,18 @@ impl Pool {
         matches!(self[self.scalar_type(ty)], TypeKind::Float(_))
     }
 
+    /// Whether `ty` may have fast-math flags and `nofpclass`: it is floating-point, or an aggregate of one such type.
+    pub fn holds_only_floats(&self, mut ty: Type) -> bool {
+        if let TypeKind::Struct(body) = &self[ty] {
+            let is_all = |&first: &Type| self.is_float_like(first) && body.fields.iter().all(|&field| field == first);
+            return body.fields.first().is_some_and(is_all);
+        }
+        while let TypeKind::Array { element, .. } = self[ty] {
+            ty = element;
+        }
+        self.is_float_like(ty)
+    }
+
     /// Whether `ty` is a pointer or a vector of them.
     #[inline]
     pub fn is_ptr_like(&self, ty: Type) -> bool {

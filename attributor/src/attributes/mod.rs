@@ -2,10 +2,13 @@
 
 mod accesses;
 mod align;
+mod assumptions;
 mod constants;
 mod demands;
+mod denormal_mode;
 mod dereferenceable;
 mod epochs;
+mod fields;
 mod flow;
 mod guards;
 mod initializes;
@@ -14,6 +17,7 @@ mod memory;
 mod noalias_arg;
 mod noalias_return;
 mod nocallback;
+mod nofpclass;
 mod nofree;
 mod non_convergent;
 mod nonnull;
@@ -28,6 +32,7 @@ mod points_to;
 mod prelude;
 mod privatizable;
 mod removable;
+mod range;
 mod returned;
 mod rewritable;
 mod uncalled;
@@ -39,10 +44,13 @@ pub use accesses::{AccessFacts, Accessed, Accesses, Accessor, Manner, Object, ov
 pub(crate) use accesses::{covers, part_of};
 pub use align::Aligned;
 pub(crate) use constants::portable;
+pub use assumptions::Assumptions;
 pub use constants::{ArgValue, ReturnValue};
 pub use demands::{Demand, Demands};
+pub use denormal_mode::{DenormalMode, Modes};
 pub use dereferenceable::{Dereferenceable, Life, Pointee};
 pub use epochs::Epochs;
+pub use fields::{Field, FieldValue};
 pub use flow::{Flow, FlowFacts};
 pub use initializes::Initializes;
 pub use later_frees::LaterFrees;
@@ -50,6 +58,7 @@ pub use memory::Memory;
 pub use noalias_arg::NoAliasArg;
 pub use noalias_return::NoAliasReturn;
 pub use nocallback::NoCallback;
+pub use nofpclass::NoFpClass;
 pub use nofree::NoFree;
 pub use non_convergent::NonConvergent;
 pub use nonnull::NonNull;
@@ -58,12 +67,13 @@ pub use noreturn::NoReturn;
 pub use nosync::NoSync;
 pub use noundef::NoUndef;
 pub use nounwind::NoUnwind;
-pub use pointees::{Pointee, PointeeSet, Pointees};
+pub use pointees::{PointeeSet, Pointees};
 pub use pointer_use::{PointerUse, Usage};
 pub use points_to::{Callees, Referents, PointsTo};
 pub use prelude::Prelude;
 pub use privatizable::{Piece, PrivateCopy, Privatizable};
 pub use removable::Removable;
+pub use range::Range;
 pub use returned::Returned;
 pub use rewritable::Rewritable;
 pub use uncalled::Uncalled;
@@ -87,6 +97,10 @@ impl Plan {
             .with_call_sites::<Aligned>()
             .with_call_sites::<Dereferenceable>()
             .with::<NoAliasArg>()
+            .with::<Range>()
+            .with_call_sites::<NoFpClass>()
+            .with::<DenormalMode>()
+            .with::<Assumptions>()
     }
 
     fn effects() -> Self {

@@ -1,12 +1,13 @@
 //! `noundef`: a value is neither poison nor, in any bit, `undef`.
 
-use surmise_ir::analysis::IntRange;
 use surmise_ir::analysis::fold::is_well_defined;
+use surmise_ir::analysis::{FpClass, IntRange};
 use surmise_ir::metadata::MdKind;
 use surmise_ir::{Attr, Attrs, BinaryOp, CastOp, Flags, Func, Inst, Op, Pool, Slot, Type, Value};
 
-use super::{Aligned, Demand, Dereferenceable, NonNull};
-use crate::queries::{Code, Offset, Source, ValueAttribute};
+use super::{Aligned, Demand, Dereferenceable, NoFpClass, NonNull, Range};
+use crate::lattice::Lattice;
+use crate::queries::{Call, Code, Offset, Source, ValueAttribute};
 use crate::{Cx, Edits, InformationCache, Target};
 
 /// Holds of what operations that make no poison make of defined values, and after a use that demands it.
@@ -65,15 +66,15 @@ impl ValueAttribute for NoUndef {
     }
 
     fn outlasts(attrs: &Attrs, source: Source<'_>) -> bool {
+        let (Source::Operand(code, ..) | Source::Result(Call { code, .. })) = source;
         let is_in_range = || {
-            let Source::Operand(code, value, _) = source else { return false };
-            let ranges = IntRange::of_attrs(code.module, attrs).zip(IntRange::of_constant(code.module, value));
-            ranges.is_some_and(|(allowed, found)| allowed.contains_range(found))
+            IntRange::of_attrs(code.module, attrs)
+                .is_some_and(|allowed| source.fact::<Range>().implies(&allowed.into()))
         };
         (!attrs.has(Attr::NonNull) || source.fact::<NonNull>())
             && attrs.align().is_none_or(|align| source.fact::<Aligned>() >= align)
             && (!attrs.has(Attr::Range) || is_in_range())
-            && !attrs.has(Attr::NoFpClass)
+            && (!attrs.has(Attr::NoFpClass) || FpClass::of_attrs(attrs).contains(source.fact::<NoFpClass>()))
     }
 
     fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, _: &bool) {

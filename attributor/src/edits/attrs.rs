@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use surmise_ir::{Attr, AttrList, AttrListData, AttrValue, Attrs, Location, MemoryEffects, ModRef, Pool, Slot};
+use surmise_ir::{Attr, AttrList, AttrListData, AttrValue, Attrs, Location, MemoryEffects, ModRef, Pool, Slot, Symbol};
 
 #[derive(Clone, Debug)]
 pub(super) enum AttrEdit {
     Add(Attr),
     Set(Attr, AttrValue),
     Remove(Attr),
+    /// A key and its value.
+    SetString(Symbol, Symbol),
     /// Allows to other memory what is allowed to argument memory.
     SpreadArgMemory,
 }
@@ -21,7 +23,7 @@ pub(super) fn edit_list<T>(pool: &Pool, list: &mut AttrList, edits: &[(T, Slot, 
         let mut attrs = Cow::Borrowed(pool.attrs(*list, slot));
         for (_, _, edit) in edits {
             if edit.would_change(&attrs) {
-                edit.apply(attrs.to_mut());
+                edit.apply(pool, attrs.to_mut());
                 changed += 1;
             }
         }
@@ -55,15 +57,17 @@ impl AttrEdit {
             Self::Add(attr) => !attrs.has(*attr),
             Self::Set(attr, value) => attrs.value(*attr) != Some(value),
             Self::Remove(attr) => attrs.has(*attr),
+            Self::SetString(key, value) => !attrs.strings().contains(&(*key, *value)),
             Self::SpreadArgMemory => spread(attrs.memory()) != attrs.memory(),
         }
     }
 
-    fn apply(&self, attrs: &mut Attrs) {
+    fn apply(&self, pool: &Pool, attrs: &mut Attrs) {
         match self {
             Self::Add(attr) => attrs.add(*attr),
             Self::Set(attr, value) => attrs.set(*attr, value.clone()),
             Self::Remove(attr) => attrs.remove(*attr),
+            Self::SetString(key, value) => attrs.set_string(pool, *key, *value),
             Self::SpreadArgMemory => attrs.set(Attr::Memory, AttrValue::Int(spread(attrs.memory()).bits())),
         }
     }

@@ -6,7 +6,7 @@ mod attrs;
 pub use apply::Applied;
 use attrs::AttrEdit;
 use rustc_hash::FxHashSet;
-use surmise_ir::{Attr, AttrValue, Attrs, Block, Constant, Func, Inst, Module, SecondaryMap, Slot, Value};
+use surmise_ir::{Attr, AttrValue, Attrs, Block, Constant, Func, Inst, Module, Pool, SecondaryMap, Slot, Value};
 
 use crate::{Arg, InformationCache, Position};
 
@@ -108,6 +108,11 @@ impl Edits {
     /// Adds or replaces an attribute that carries something.
     pub fn set_attr(&mut self, target: impl Into<Target>, attr: Attr, value: AttrValue) {
         self.edit_attrs(target.into(), AttrEdit::Set(attr, value));
+    }
+
+    /// Adds or replaces an attribute that is a pair of strings.
+    pub fn set_string(&mut self, pool: &Pool, target: impl Into<Target>, key: &str, value: impl AsRef<[u8]>) {
+        self.edit_attrs(target.into(), AttrEdit::SetString(pool.symbol(key), pool.symbol(value)));
     }
 
     /// Removes an attribute, if it is present.

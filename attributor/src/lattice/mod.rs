@@ -3,12 +3,14 @@
 //! Attributes pick from this stock, or bring their own [`Lattice`]. A pair of lattices is one too.
 
 mod bytes;
+mod numbers;
 mod potential;
 mod sets;
 
 use std::fmt::Debug;
 
 pub use bytes::ByteRanges;
+pub use numbers::Interval;
 pub use potential::Potential;
 pub use sets::{MaySet, MustSet};
 use surmise_ir::{Align, Captures, MemoryEffects, ModRef};

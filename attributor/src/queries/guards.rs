@@ -58,11 +58,16 @@ impl Code<'_> {
     }
 
     /// What a two-way branch has decided, if every path to `point` takes the same edge of it last.
-    fn taken_edge(&self, branch: Inst, point: Point) -> Option<Condition> {
+    pub(super) fn taken_edge(&self, branch: Inst, point: Point) -> Option<Condition> {
+        Condition::on_edge(self.body, self.body.block_of(branch), self.taken_successor(branch, point)?)
+    }
+
+    /// Where a terminator has gone last, if that is the same on every path to `point`.
+    pub(super) fn taken_successor(&self, branch: Inst, point: Point) -> Option<Block> {
         const MAX_PREDS: usize = 8;
         let (from, cfg) = (self.body.block_of(branch), &self.index.cfg);
         if branch == point.inst {
-            return Condition::on_edge(self.body, from, point.towards?);
+            return point.towards;
         }
         if !self.index.precedes(self.body, branch, point.inst) {
             return None;
@@ -76,6 +81,6 @@ impl Code<'_> {
                 && dominators.dominates(to, self.body.block_of(point.inst))
                 && is_only_way_in(cfg.preds(to))
         });
-        Condition::on_edge(self.body, from, *to?)
+        to.copied()
     }
 }

@@ -23,6 +23,8 @@ pub trait ValueAttribute: Sized + 'static {
 
     /// Whether the claim is true of poison.
     const ADMITS_POISON: bool = true;
+    /// Whether any use can demand it.
+    const IS_DEMANDED: bool = true;
 
     /// The claim.
     type Fact: Lattice;
@@ -108,6 +110,16 @@ impl Code<'_> {
         self.fact_within::<V>(value, point.into(), MAX_STEPS)
     }
 
+    /// The fact of a value wherever it is used. It has a node of its own, so [`ValueAttribute::at_point`] may ask.
+    pub fn fact_at_definition<V: ValueAttribute>(&self, value: Value) -> V::Fact {
+        match value {
+            Value::Arg(index) => self.cx.get::<V>(crate::Arg { func: self.func, index }.into()),
+            Value::Inst(inst) => self.cx.get::<V>(Position::Inst(self.func, inst)),
+            Value::Const(_) | Value::Global(_) => V::of_constant(self.cx, self.func, value),
+            Value::Block(_) | Value::Metadata(_) => V::Fact::worst(),
+        }
+    }
+
     fn fact_within<V: ValueAttribute>(&self, value: Value, point: Point, steps: u8) -> V::Fact {
         let fact = match value {
             Value::Block(_) | Value::Metadata(_) => return V::Fact::worst(),
@@ -173,6 +185,11 @@ impl Position {
     }
 }
 
+/// What the uses of a parameter prove. They are not searched for a claim that no use can demand.
+fn demanded_of<V: ValueAttribute>(cx: &Cx<'_>, arg: crate::Arg) -> V::Fact {
+    if V::IS_DEMANDED { V::demanded(&cx.get::<Demands>(arg)) } else { V::Fact::worst() }
+}
+
 impl<V: ValueAttribute> Attribute for V {
     const NAME: &'static str = V::NAME;
     const STAGE: Stage = V::STAGE;
@@ -212,7 +229,7 @@ impl<V: ValueAttribute> Attribute for V {
                     |(ret, value)| Source::Operand(&code, value, ret).fact_after::<V>(at.attrs(cx).into_iter());
                 V::across(&code, Crossing::Return, V::Fact::meet_all(code.live_results().map(returned)))
             }
-            Position::Arg(arg) => V::demanded(&cx.get::<Demands>(arg)).or_prove(|| {
+            Position::Arg(arg) => demanded_of::<V>(cx, arg).or_prove(|| {
                 cx.meet_passed(arg, |passed| {
                     let Call { code, inst, .. } = &passed.call;
                     let source = Source::Operand(code, passed.value, *inst);

@@ -25,15 +25,8 @@ impl Session<'_> {
     /// Turns stack slots into SSA values in each function that `select` accepts, whose index it forgets.
     pub fn promote(&mut self, select: impl Fn(Func) -> bool) {
         let module = &mut *self.module;
-        let promoted = self.cx.phase("promote", |_| surmise_ir::promote(module, &select));
+        let promoted = surmise_ir::promote(module, &select);
         module.funcs().filter(|&func| select(func)).for_each(|func| self.indexes.forget(func));
-        self.count("stack slots promoted", promoted as u64);
-    }
-
-    /// Adds to a counter, unless there is nothing to add.
-    pub(super) fn count(&mut self, name: &str, count: u64) {
-        if count > 0 {
-            self.cx.stats.count(name, count);
-        }
+        self.count("stack slots promoted", promoted);
     }
 }

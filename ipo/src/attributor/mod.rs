@@ -1,15 +1,21 @@
 //! The passes `attributor` and `attributor-light`, and their `-cgscc` forms.
 
+mod bodies;
+mod dead_code;
 mod indirect;
+mod memory;
 mod options;
+mod privatize;
 mod report;
 mod session;
+mod signature;
 mod wrappers;
 
 use std::sync::Arc;
 
 pub use options::Options;
 pub use session::{Session, Unsound};
+pub use signature::{Replacement, SignatureChange};
 use surmise_attributor::attributes::Flow;
 use surmise_attributor::{Plan, Settings};
 use surmise_ir::Module;
@@ -27,24 +33,20 @@ pub struct Attributor {
 
 impl Attributor {
     /// The names that [`Session::rewrite`] is given, for [`Options`] to allow or deny.
-    pub const REWRITES: &[&str] = &["indirect-calls"];
+    pub const REWRITES: &[&str] = &["promote", "memory", "heap-to-stack", "indirect-calls", "privatize", "dead-code"];
 
     /// The names of the attributes that [`Options`] may allow or deny.
     pub fn attributes() -> Vec<&'static str> {
-        Self::flow().names().chain(Plan::full().names()).collect()
-    }
-
-    fn flow() -> Plan {
-        Plan::default().with_incremental::<Flow>()
+        Plan::default().with_incremental::<Flow>().names().chain(Plan::full().names()).collect()
     }
 
     fn steps(session: &mut Session<'_>) -> Result<(), Unsound> {
-        session.simplify("liveness and constants", &Self::flow())?;
-        let mut has_changed = false;
-        has_changed |= session.rewrite("indirect-calls", indirect::run)?;
-        if has_changed {
-            session.simplify("liveness and constants", &Self::flow())?;
+        session.rewrite("promote", |session| Ok(session.promote(|_| true)))?;
+        memory::simplify(session)?;
+        if session.rewrite("indirect-calls", indirect::run)? | session.rewrite("privatize", Session::privatize)? {
+            memory::simplify(session)?;
         }
+        session.rewrite("dead-code", Session::remove_dead_code)?;
         // Attributes are deduced from the simplified code, where more callees are known and fewer uses remain.
         session.deduce("attributes", &Plan::full())?;
         Ok(())

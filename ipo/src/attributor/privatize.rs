@@ -20,7 +20,7 @@ impl Session<'_> {
         let mut is_edited = SecondaryMap::new();
         changes.iter().flat_map(SignatureChange::bodies).for_each(|func| is_edited[func] = true);
         self.promote(|func| is_edited[func]);
-        self.count("functions with privatized pointers", changes.len() as u64);
+        self.count("functions with privatized pointers", changes.len());
         Ok(true)
     }
 }

@@ -1,7 +1,7 @@
 //! Solves in a row over one module, with their statistics.
 
 use surmise_attributor::attributes::Flow;
-use surmise_attributor::{Applied, BodyIndexes, Incremental, InformationCache, Plan, Settings, Solver};
+use surmise_attributor::{Applied, BodyIndexes, Cx, Edits, Incremental, InformationCache, Plan, Settings, Solver};
 use surmise_ir::Module;
 
 use super::report;
@@ -37,13 +37,20 @@ impl<'a> Session<'a> {
 
     /// Solves `plan` for the code as it stands, and applies its edits.
     pub fn deduce(&mut self, phase: &str, plan: &Plan) -> Result<Applied, Unsound> {
-        self.solve_and_apply(phase, plan, Settings { follows_constants: false, ..self.settings.clone() })
+        self.solve_and_apply(phase, plan, false, |_, _| ()).map(|(applied, ())| applied)
     }
 
-    /// Solves `plan` while following constants, and applies its edits. It must include those of `Flow`.
-    pub fn simplify(&mut self, phase: &str, plan: &Plan) -> Result<Applied, Unsound> {
-        let follows_constants = self.settings.allows(Flow::NAME);
-        self.solve_and_apply(phase, plan, Settings { follows_constants, ..self.settings.clone() })
+    /// Removes dead code and follows constants. `more` adds edits that it draws from the settled facts of that solve.
+    pub fn simplify<T>(&mut self, more: impl Fn(&Cx<'_>, &mut Edits) -> T) -> Result<(Applied, T), Unsound> {
+        let plan = Plan::default().with_incremental::<Flow>();
+        self.solve_and_apply("liveness and constants", &plan, self.settings.allows(Flow::NAME), more)
+    }
+
+    /// Adds to a counter, unless there is nothing to add.
+    pub fn count(&mut self, name: &str, count: usize) {
+        if count > 0 {
+            self.cx.stats.count(name, count as u64);
+        }
     }
 
     /// Runs a rewrite as a phase, unless its name is denied. Then it gives the default.
@@ -61,10 +68,17 @@ impl<'a> Session<'a> {
         outcome
     }
 
-    fn solve_and_apply(&mut self, phase: &str, plan: &Plan, settings: Settings) -> Result<Applied, Unsound> {
+    fn solve_and_apply<T>(
+        &mut self,
+        phase: &str,
+        plan: &Plan,
+        follows_constants: bool,
+        more: impl Fn(&Cx<'_>, &mut Edits) -> T,
+    ) -> Result<(Applied, T), Unsound> {
+        let settings = Settings { follows_constants, ..self.settings.clone() };
         let Self { module, indexes, .. } = self;
         self.cx.phase(phase, |cx| {
-            let edits = solve(module, cx, indexes, settings, |solver| solver.edits(plan))?;
+            let (edits, found) = solve(module, cx, indexes, settings, |solver| solver.edits_and(plan, more))?;
             let before = cx.remarks.are_kept().then(|| {
                 report::code_edits(&mut cx.remarks, module, &edits);
                 report::attributes(module)
@@ -79,7 +93,7 @@ impl<'a> Session<'a> {
                 ("functions removed", applied.removed_funcs),
             ];
             counts.into_iter().filter(|&(_, count)| count > 0).for_each(|(name, count)| cx.stats.count(name, count));
-            Ok(applied)
+            Ok((applied, found))
         })
     }
 

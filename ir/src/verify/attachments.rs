@@ -189,7 +189,7 @@ impl BodyVerifier<'_, '_> {
                 module.is_ptr(ty) && (is_load || *op == Op::Cast(crate::CastOp::IntToPtr))
             }
             MdKind::INVARIANT_GROUP => is_load || matches!(op, Op::Store(_)),
-            MdKind::FPMATH => verifier.holds_only_floats(ty),
+            MdKind::FPMATH => verifier.module.holds_only_floats(ty),
             MdKind::MEMPROF | MdKind::CALLSITE => is_call,
             MdKind::CAPTURES => matches!(op, Op::Store(_)) && module.is_ptr(self.scratch.types[0]),
             _ => true,

@@ -176,7 +176,7 @@ impl<'m> Verifier<'m> {
             Range => module.is_int_like(ty),
             Align => module.is_ptr_like(ty),
             NoUndef => ty != Type::VOID,
-            NoFpClass => self.holds_only_floats(ty),
+            NoFpClass => self.module.holds_only_floats(ty),
             NoAlias
             | NonNull
             | ReadNone
@@ -199,18 +199,5 @@ impl<'m> Verifier<'m> {
             | AllocPtr => module.is_ptr(ty),
             _ => true,
         }
-    }
-
-    /// Whether `ty` is a float or a vector of them, an array of those, or a literal struct of one such type.
-    pub(super) fn holds_only_floats(&self, mut ty: Type) -> bool {
-        if let TypeKind::Struct(body) = &self.module[ty] {
-            return body.fields.first().is_some_and(|&first| {
-                self.module.is_float_like(first) && body.fields.iter().all(|&field| field == first)
-            });
-        }
-        while let TypeKind::Array { element, .. } = self.module[ty] {
-            ty = element;
-        }
-        self.module.is_float_like(ty)
     }
 }

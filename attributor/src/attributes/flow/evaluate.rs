@@ -2,44 +2,25 @@
 
 use smallvec::SmallVec;
 use surmise_ir::analysis::fold::{self, base_and_offset};
-use surmise_ir::{Attr, CallSite, Constant, Flags, Func, Global, Inst, Op, Ordering, Slot, Tail, Type, Value};
+use surmise_ir::{
+    Attr, Bundles, CallSite, Constant, Flags, Func, Global, Inst, Intrinsic, Op, Ordering, Slot, Tail, Type, Value,
+};
 
 use super::Exits;
 use super::propagate::Propagation;
 use crate::Attribute;
-use crate::attributes::{Accesses, NoReturn, NoUnwind, Object, ReturnValue};
 use crate::cache::CalleeSet;
+use crate::Position;
+use crate::attributes::{Accesses, Field, FieldValue, NoReturn, NoUnwind, Object, ReturnValue};
 use crate::lattice::{Lattice, Potential};
 use crate::queries::{MemoryAccess, Offset};
 
 impl Propagation<'_> {
-    /// Whether the instruction has undefined behavior, unless an operand gets worse.
-    pub(super) fn is_undefined(&self, inst: Inst) -> bool {
-        let operands = self.body.operands(inst);
-        match self.body[inst].op {
-            Op::CondBr | Op::Switch | Op::IndirectBr => self.potential(operands[0]).is_undefined(),
-            Op::Load(_) | Op::Store(_) | Op::CmpXchg(..) | Op::AtomicRmw(..) => {
-                let pointer = operands[usize::from(matches!(self.body[inst].op, Op::Store(_)))];
-                // A volatile access may be meant to trap.
-                self.points_nowhere(pointer) && !self.body[inst].flags.contains(Flags::VOLATILE)
-            }
-            Op::Call(_) | Op::Invoke(_) => self.points_nowhere(self.site(inst).callee),
-            _ => false,
-        }
-    }
-
-    fn points_nowhere(&self, pointer: Value) -> bool {
-        match self.potential(pointer) {
-            Potential::Constant(constant) => constant == Value::NULL && !self.cx.null_is_valid(self.func, Type::PTR),
-            potential => potential.is_undefined(),
-        }
-    }
-
-    fn site(&self, call: Inst) -> CallSite<'_> {
+    pub(super) fn site(&self, call: Inst) -> CallSite<'_> {
         self.body.call_site(self.module, call).expect("the instruction is a call")
     }
 
-    fn callee(&self, site: &CallSite<'_>) -> Option<Func> {
+    pub(super) fn callee(&self, site: &CallSite<'_>) -> Option<Func> {
         match site.callee {
             Value::Global(_) => self.cx.resolve(site, site.callee),
             other => match self.potential(other) {
@@ -138,7 +119,13 @@ impl Propagation<'_> {
             }
             Op::Load(_) => self.cx.assumed_value(self.func, inst).unwrap_or_else(|| self.loaded(inst)),
             Op::FNeg | Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_) => self.folded(inst),
-            Op::ExtractElement | Op::ExtractValue(_) | Op::InsertValue(_) => self.folded(inst),
+            Op::ExtractElement | Op::InsertElement | Op::ShuffleVector | Op::InsertValue(_) => self.folded(inst),
+            Op::ExtractValue(path) => match (self.potential(operands[0]), &self.module[path], operands[0]) {
+                (Potential::Unknown, &[index], Value::Inst(aggregate)) => {
+                    self.cx.get::<FieldValue>(Field { of: Position::Inst(self.func, aggregate), index })
+                }
+                _ => self.folded(inst),
+            },
             _ => Potential::Unknown,
         }
     }
@@ -182,10 +169,26 @@ impl Propagation<'_> {
     fn result_of(&self, call: Inst) -> Potential {
         let site = self.site(call);
         // Such a call's result is used by its bundle too, as in `clang.arc.attachedcall`.
-        let callee = self.callee(&site).filter(|_| site.call.bundles == surmise_ir::Bundles::NONE);
-        callee
-            .filter(|&callee| self.cx.is_exact(callee))
-            .map_or(Potential::Unknown, |callee| self.cx.get::<ReturnValue>(callee))
+        let Some(callee) = self.callee(&site).filter(|_| site.call.bundles == Bundles::NONE) else {
+            return Potential::Unknown;
+        };
+        match self.cx.intrinsic(callee) {
+            Some(intrinsic) if intrinsic.may_fold() => self.computed(intrinsic, self.body[call].ty, site.args),
+            _ if self.cx.is_exact(callee) => self.cx.get::<ReturnValue>(callee),
+            _ => Potential::Unknown,
+        }
+    }
+
+    fn computed(&self, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Potential {
+        let mut constants = SmallVec::<[Value; 4]>::new();
+        for &arg in args {
+            match self.potential(arg) {
+                Potential::None => return Potential::None,
+                Potential::Constant(constant) => constants.push(constant),
+                _ => return Potential::Unknown,
+            }
+        }
+        fold::intrinsic(self.module, intrinsic, ty, &constants).map_or(Potential::Unknown, Potential::Constant)
     }
 
     fn loaded(&self, load: Inst) -> Potential {

@@ -7,6 +7,7 @@
 mod evaluate;
 mod manifest;
 mod propagate;
+mod undefined;
 
 use std::cell::Cell;
 

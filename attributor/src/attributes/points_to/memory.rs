@@ -55,6 +55,7 @@ fn align_of(cx: &Cx<'_>, object: Object) -> Align {
             Some(Op::Alloca { align, .. }) => align,
             _ => Align::ONE,
         },
+        Object::Heap(..) => Align::ONE,
     }
 }
 
@@ -70,6 +71,7 @@ impl Read {
             Object::Var(var) if cx.has_unknown_uses(var) => return Referents::unknown(role),
             Object::Var(var) => self.of_initializer(cx, var, role),
             Object::Slot(..) => Referents::best(),
+            Object::Heap(..) => return Referents::unknown(role),
         };
         let Some(Some(writes)) = cx.watch::<Writes>(self.object).on(0).get() else { return Referents::unknown(role) };
         let narrow = self.spread.exact().map_or(&writes.narrow[..], |offset| writes.near(offset));
@@ -95,7 +97,7 @@ impl Read {
     /// What this read may get from one write, if that can be told.
     fn of_write(self, code: &Code<'_>, write: &Accessor, role: Role) -> Option<Referents> {
         let (module, operands) = (code.module, code.body.operands(write.inst));
-        let (at, size) = match write.bytes {
+        let (at, size) = match write.bytes() {
             Some((offset, size)) => (Spread::at(offset), size),
             None => {
                 let access = code.access(write.inst)?;
@@ -145,7 +147,7 @@ struct SortedWrites {
 
 impl SortedWrites {
     fn near(&self, offset: i64) -> &[Accessor] {
-        let before = |end| self.narrow.partition_point(|write| write.bytes < Some((end, 0)));
+        let before = |end| self.narrow.partition_point(|write| write.bytes() < Some((end, 0)));
         &self.narrow[before(offset - MAX_NARROW as i64)..before(offset + MAX_NARROW as i64)]
     }
 }
@@ -163,14 +165,14 @@ impl Incremental for Writes {
 
     fn update(signals: Signals<'_>, object: Object, facts: &Self::Facts, (): &mut (), _: Wake<'_>) {
         facts.get_or_init(|| {
-            let writes = Accesses::all(signals.cx, object)?.0.into_iter().filter(|at| at.kind.contains(ModRef::WRITE));
+            let writes = Accesses::all(signals.cx, object)?.accessors.into_iter().filter(|at| at.kind.contains(ModRef::WRITE));
             let (mut narrow, others): (Vec<_>, Vec<_>) =
-                writes.partition(|write| write.bytes.is_some_and(|(_, size)| size <= MAX_NARROW));
+                writes.partition(|write| write.bytes().is_some_and(|(_, size)| size <= MAX_NARROW));
             if others.len() > MAX_OTHER_WRITES {
                 signals.cx.report_limit();
                 return None;
             }
-            narrow.sort_by_key(|write| write.bytes);
+            narrow.sort_by_key(|write| write.bytes());
             Some(SortedWrites { narrow, others })
         });
     }

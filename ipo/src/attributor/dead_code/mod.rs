@@ -44,7 +44,7 @@ impl Session<'_> {
         let swept = self.edit_bodies(idle, |module, _, body, idle| insts::sweep(module, body, idle.as_deref()));
         swept.iter().filter(|(_, body)| body.removed > 0).for_each(|&(func, _)| self.indexes.forget(func));
         let removed: usize = swept.iter().map(|(_, body)| body.removed).sum();
-        self.count("instructions removed", removed as u64);
+        self.count("instructions removed", removed);
 
         let mentions = |func| swept.binary_search_by_key(&func, |entry| entry.0).map_or(&[][..], |at| &swept[at].1.mentions);
         let dead = globals::unreachable(self.module, mentions);
@@ -52,7 +52,7 @@ impl Session<'_> {
             self.module.remove(global);
             Value::from(global).as_func().inspect(|&func| self.indexes.forget(func));
         }
-        self.count("globals removed", dead.len() as u64);
+        self.count("globals removed", dead.len());
         Ok((removed + dead.len(), swept.iter().map(|(_, body)| body.kept).sum()))
     }
 }

@@ -8,9 +8,9 @@ mod stores;
 
 use std::rc::Rc;
 
-use surmise_attributor::attributes::{Accessed, Flow, Object};
+use surmise_attributor::attributes::{Accessed, Object};
 use surmise_attributor::queries::Tracer;
-use surmise_attributor::{Cx, Edits, Plan};
+use surmise_attributor::{Cx, Edits};
 use surmise_ir::{Constant, Func, Module, Var};
 
 use super::{Session, Unsound};
@@ -36,9 +36,8 @@ struct Rewrites {
 /// Removes dead code and follows constants, through memory too. Then removes dead stores, and moves small blocks to
 /// the stack.
 pub fn simplify(session: &mut Session<'_>) -> Result<(), Unsound> {
-    let plan = Plan::default().with_incremental::<Flow>();
     for _ in 0..MAX_ROUNDS {
-        let (applied, rewrites) = session.simplify_and("liveness and constants", &plan, Rewrites::find)?;
+        let (applied, rewrites) = session.simplify(Rewrites::find)?;
         let changes = rewrites.apply(session);
         let size: usize = session.module.bodies().map(|(_, body)| body.inst_capacity()).sum();
         // Constants alone give more only where one has become an offset.
@@ -53,12 +52,13 @@ impl Rewrites {
     fn find(cx: &Cx<'_>, edits: &mut Edits) -> Self {
         let tracer = Tracer::new(cx);
         let made = made_objects(cx);
+        let movable = if cx.settings.allows("heap-to-stack") { &made[..] } else { &[] };
         let vars = cx.module.vars().filter(|&var| is_candidate(cx, var)).map(Object::Var);
-        let objects: Vec<_> =
-            vars.chain(made.iter().copied()).filter_map(|object| Some((object, tracer.accessed(object)?))).collect();
+        let objects = vars.chain(made.iter().copied()).filter(|_| cx.settings.allows("memory"));
+        let objects: Vec<_> = objects.filter_map(|object| Some((object, tracer.accessed(object)?))).collect();
         Self {
             forwarded: forward::plan(cx, &tracer, &objects, edits),
-            moves: heap_to_stack::plan(cx, &made, edits),
+            moves: heap_to_stack::plan(cx, movable, edits),
             shrunk: shrink::plan(cx, &objects),
             read_only: read_only::plan(cx, &objects),
         }
@@ -76,9 +76,7 @@ impl Rewrites {
             ("variables made constant", read_only.vars.len()),
             ("invariant loads", read_only.loads.len()),
         ];
-        for (name, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
-            session.cx.stats.count(name, count as u64);
-        }
+        counts.into_iter().for_each(|(name, count)| session.count(name, count));
         shrunk.iter().for_each(|shrink| shrink.apply(session.module));
         read_only.apply(session.module);
         for moves in moves.chunk_by(|a, b| a.func == b.func) {

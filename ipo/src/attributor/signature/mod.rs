@@ -222,6 +222,6 @@ impl Session<'_> {
             self.module[func].header.value_type = shape.ty;
             shape.edit_metadata(self.module);
         }
-        self.count("signatures changed", changes.len() as u64);
+        self.count("signatures changed", changes.len());
     }
 }

@@ -7,7 +7,7 @@ use crate::{Constant, Module, Type, TypeKind, Value};
 const MOST_COPIED: u64 = 256;
 
 /// The member at `index`, which must be in range.
-pub(super) fn member(module: &Module, aggregate: Value, index: u64) -> Option<Value> {
+pub fn member(module: &Module, aggregate: Value, index: u64) -> Option<Value> {
     let member_type = |ty| match module[ty] {
         TypeKind::Vector { element, .. } => Some(element),
         _ => module.member_type(ty, index),
@@ -43,7 +43,7 @@ pub(super) fn insert(module: &Module, aggregate: Value, path: &[u32], value: Val
 }
 
 /// An aggregate in its shortest form, so that equal ones are more often the same constant.
-fn assemble(module: &Module, ty: Type, members: Box<[Value]>) -> Value {
+pub(super) fn assemble(module: &Module, ty: Type, members: Box<[Value]>) -> Value {
     let is_zero = |&member| {
         let constant = module.as_constant(member);
         matches!(constant, Some(Constant::Int(_, 0) | Constant::Float(_, 0) | Constant::Null(_) | Constant::Zero(_)))

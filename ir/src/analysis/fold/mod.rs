@@ -17,10 +17,14 @@
 mod aggregate;
 mod float;
 pub(super) mod int;
+mod intrinsics;
 mod memory;
 mod pointer;
+mod vector;
 
 pub use memory::{constant_contents, load, read_constant};
+pub use aggregate::member;
+pub use intrinsics::intrinsic;
 pub use pointer::{base_and_offset, is_interposable};
 use rustc_hash::FxHashSet;
 
@@ -42,6 +46,7 @@ pub fn fold(module: &Module, op: &Op, flags: Flags, ty: Type, operands: &[Value]
     }
     match (*op, operands) {
         (Op::Freeze, &[value]) => is_well_defined(module, value).then_some(value),
+        (Op::InsertElement | Op::ShuffleVector, _) => vector::lanewise(module, op, flags, ty, operands),
         (Op::Select, &[condition, then, otherwise]) => {
             let chosen = match condition {
                 Value::TRUE => then,
@@ -61,6 +66,10 @@ pub fn fold(module: &Module, op: &Op, flags: Flags, ty: Type, operands: &[Value]
             (divisor != 0 && !(signed && divisor == -1)).then(|| module.poison(ty))
         }
         _ if poisoned => propagates_poison(op).then(|| module.poison(ty)),
+        (Op::Cast(CastOp::BitCast), &[value]) => cast(module, CastOp::BitCast, flags, value, ty),
+        (Op::Binary(_) | Op::FNeg | Op::ICmp(_) | Op::FCmp(_) | Op::Cast(_), _) if module.lanes(ty).is_some() => {
+            vector::lanewise(module, op, flags, ty, operands)
+        }
         (Op::Binary(op), &[left, right]) if op.is_float() => float::binary(module, op, flags, left, right),
         (Op::Binary(op), &[left, right]) => {
             let (left, right) = (module.as_unsigned(left)?, module.as_unsigned(right)?);

@@ -68,7 +68,8 @@ impl FpClass {
         use Intrinsic::*;
         let rule: fn(Self) -> Self = match intrinsic {
             Canonicalize => return Some(self.map(|class| class) - Self::SNAN),
-            Sqrt => |class| match class {
+            Frexp => |class| class.resized(NORMAL),
+            Sqrt | ExperimentalConstrainedSqrt => |class| match class {
                 Self::NEG_ZERO | ZERO | INF => class,
                 SUB | NORMAL => NORMAL,
                 _ => NAN,

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod edges;
+mod lanes;
 mod values;
 
 use crate::{Attr, Attrs, Func, Module, Slot, Type};
@@ -115,11 +116,9 @@ impl Denormals {
         let stated = |key| module.func_attrs(func, Slot::Function).string(module, key);
         let own = stated("denormal-fp-math-f32").filter(|_| module.scalar_type(ty) == Type::FLOAT);
         let Some(text) = own.or_else(|| stated("denormal-fp-math")) else { return Self::default() };
-        let mut modes = text.split(|&byte| byte == b',').map(|mode| match mode {
-            b"ieee" => Flush::Never,
-            b"preserve-sign" => Flush::PreserveSign,
-            b"positive-zero" => Flush::PositiveZero,
-            _ => Flush::Dynamic,
+        let mut modes = text.split(|&byte| byte == b',').map(|mode| {
+            let mut fixed = [Flush::Never, Flush::PreserveSign, Flush::PositiveZero].into_iter();
+            fixed.find(|flush| flush.name().as_bytes() == mode).unwrap_or(Flush::Dynamic)
         });
         let output = modes.next().unwrap_or(Flush::Dynamic);
         Self { output, input: modes.next().unwrap_or(output) }
@@ -127,6 +126,16 @@ impl Denormals {
 }
 
 impl Flush {
+    /// Its name in `"denormal-fp-math"`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Never => "ieee",
+            Self::PreserveSign => "preserve-sign",
+            Self::PositiveZero => "positive-zero",
+            Self::Dynamic => "dynamic",
+        }
+    }
+
     /// The classes, and the zeros that may stand for their subnormal numbers.
     pub fn widen(self, classes: FpClass) -> FpClass {
         let for_negative = match self {

@@ -1,7 +1,8 @@
 //! The classes of constants and instructions.
 
 use super::arithmetic::{INF, NORMAL, SUB, ZERO};
-use super::{Denormals, FpClass};
+use super::{Denormals, FpClass, lanes};
+use crate::analysis::IntRange;
 use crate::{
     BinaryOp, Body, CastOp, Constant, Flags, FloatKind, Func, Inst, Intrinsic, Module, Op, Pool, Slot, Type, TypeKind,
     Value, truncate,
@@ -76,6 +77,22 @@ impl FpClass {
         classes.unwrap_or(Self::all())
     }
 
+    /// The classes of the numbers of type `ty` whose encodings are in a range, as a `bitcast` makes them.
+    pub fn of_encodings(pool: &Pool, ty: Type, encodings: IntRange) -> Self {
+        let Some(format) = Format::of(pool, ty).filter(|format| !format.explicit_one) else { return Self::all() };
+        let (one, sign) = (1u128 << format.fraction_bits, 1u128 << (format.fraction_bits + format.exponent_bits));
+        if encodings.bits() != format.fraction_bits + format.exponent_bits + 1 {
+            return Self::all();
+        }
+        let infinity = sign - one;
+        let starts = [0, 1, one, infinity, infinity + 1, infinity + one / 2, sign];
+        let runs = starts.windows(2).flat_map(|ends| [0, sign].map(|sign| (sign | ends[0], sign | (ends[1] - 1))));
+        let met = runs.filter(|&(first, last)| {
+            !IntRange::inclusive(encodings.bits(), first, last).intersection(encodings).is_empty()
+        });
+        met.filter_map(|(first, _)| format.classify(first)).collect()
+    }
+
     /// The results of an instruction of `func`, where `class_of` has the classes of any floating-point operand.
     ///
     /// It heeds fast-math flags, denormal modes, and `nofpclass` on a call and its callee. It asks nothing about the
@@ -114,15 +131,18 @@ struct Rules<'a> {
 impl Rules<'_> {
     fn result(&mut self, inst: Inst) -> Option<FpClass> {
         let (module, body, ty) = (self.module, self.body, self.body[inst].ty);
-        let format = Format::of(module, ty)?;
         let call = module.intrinsic_call(body, inst);
         // These only move bits.
         match (body[inst].op, body.operands(inst), call) {
             (Op::FNeg, &[value], _) => return Some((self.operand)(value).negated()),
-            (Op::ExtractElement, &[value, _], _) | (_, _, Some((Intrinsic::ArithmeticFence, &[value]))) => {
+            (Op::ExtractValue(_), &[value], _) if module.holds_only_floats(module.type_of(body, value)) => {
                 return Some((self.operand)(value));
             }
-            (Op::Select, &[_, a, b], _) | (Op::InsertElement | Op::ShuffleVector, &[a, b, _], _) => {
+            (_, _, Some((Intrinsic::ArithmeticFence, &[value]))) => return Some((self.operand)(value)),
+            (Op::ExtractElement | Op::InsertElement | Op::ShuffleVector, ..) => {
+                return Some(lanes::sources(module, body, inst).into_iter().map(&mut self.operand).collect());
+            }
+            (Op::Select, &[_, a, b], _) | (Op::InsertValue(_), &[a, b], _) => {
                 return Some((self.operand)(a) | (self.operand)(b));
             }
             (_, _, Some((Intrinsic::Fabs, &[value]))) => return Some((self.operand)(value).abs()),
@@ -134,7 +154,22 @@ impl Rules<'_> {
             _ => {}
         }
         let flush = Denormals::of(module, self.func, ty);
+        let Some(format) = Format::of(module, ty) else { return self.rounded_pair(call?) };
         let exact = match (body[inst].op, body.operands(inst), call) {
+            (Op::ExtractValue(_), &[Value::Inst(parts)], _) => match module.intrinsic_call(body, parts)? {
+                (Intrinsic::Frexp, args) => self.intrinsic(Intrinsic::Frexp, args)?,
+                _ => return None,
+            },
+            // The rules of these casts hold in every rounding mode.
+            (_, _, Some((Intrinsic::FptruncRound, &[value, _]))) => {
+                self.cast(CastOp::FpTrunc, Flags::empty(), value, format)?
+            }
+            (_, _, Some((Intrinsic::ExperimentalConstrainedSitofp, &[value, ..]))) => {
+                self.cast(CastOp::SiToFp, Flags::empty(), value, format)?
+            }
+            (_, _, Some((Intrinsic::ExperimentalConstrainedUitofp, &[value, ..]))) => {
+                self.cast(CastOp::UiToFp, Flags::empty(), value, format)?
+            }
             (Op::Binary(BinaryOp::FMul), &[a, b], _) => self.product(a, b),
             (Op::Binary(op), &[a, b], _) => self.input(a).binary(op, self.input(b)),
             (Op::Cast(op), &[value], _) => self.cast(op, body[inst].flags, value, format)?,
@@ -145,6 +180,16 @@ impl Rules<'_> {
             _ => return None,
         };
         Some(flush.output.widen(exact))
+    }
+
+    /// A `ppc_fp128` that is rounded to an integer. Away from zero, the sum of its two halves may overflow.
+    fn rounded_pair(&mut self, (intrinsic, args): (Intrinsic, &[Value])) -> Option<FpClass> {
+        use Intrinsic::*;
+        let (Floor | Ceil | Trunc | Round | Roundeven | Rint | Nearbyint, &[value]) = (intrinsic, args) else {
+            return None;
+        };
+        let sizes = if intrinsic == Trunc { ZERO | NORMAL } else { ZERO | NORMAL | INF };
+        Some(self.input(value).map(|class| class.resized(sizes)))
     }
 
     /// An operand as arithmetic sees it.

@@ -107,7 +107,7 @@ impl IntRange {
         })
     }
 
-    fn of_intrinsic(
+    pub(in crate::analysis) fn of_intrinsic(
         self,
         intrinsic: Intrinsic,
         args: &[Value],
@@ -153,11 +153,5 @@ pub(in crate::analysis) fn checked_arithmetic(
     call: Inst,
 ) -> Option<(BinaryOp, Value, Value)> {
     let (intrinsic, &[left, right]) = module.intrinsic_call(body, call)? else { return None };
-    let op = match intrinsic {
-        Intrinsic::SaddWithOverflow | Intrinsic::UaddWithOverflow => BinaryOp::Add,
-        Intrinsic::SsubWithOverflow | Intrinsic::UsubWithOverflow => BinaryOp::Sub,
-        Intrinsic::SmulWithOverflow | Intrinsic::UmulWithOverflow => BinaryOp::Mul,
-        _ => return None,
-    };
-    Some((op, left, right))
+    Some((intrinsic.checked_operation()?.0, left, right))
 }
