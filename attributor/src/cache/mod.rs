@@ -174,6 +174,11 @@ impl<'m> InformationCache<'m> {
         ty != Type::PTR || self.states(func, Attr::NullPointerIsValid)
     }
 
+    /// Whether a leak checker watches the function. It reads variables, in search of pointers to the heap.
+    pub fn checks_leaks(&self, func: Func) -> bool {
+        self.states(func, Attr::SanitizeAddress) || self.states(func, Attr::SanitizeHwAddress)
+    }
+
     /// The function that a call runs when its callee operand is `callee`, if the operands line up with its parameters.
     #[inline]
     pub fn resolve(&self, site: &CallSite<'_>, callee: Value) -> Option<Func> {

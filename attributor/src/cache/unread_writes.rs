@@ -33,7 +33,8 @@ impl ModuleEntry for UnreadWrites {
         let mut walk = Walk { cache, writes: Vec::new(), derived: Vec::new() };
         for var in module.vars().filter(|&var| !symbols.escapes(var)) {
             // The variable has to go with its writes, or a debugger would show a stale value.
-            if !module[var].externally_initialized && module[var].header.comdat.is_none() {
+            let may_go = !module[var].externally_initialized && module[var].header.comdat.is_none();
+            if may_go && !symbols.var_uses(var).iter().any(|used| cache.checks_leaks(used.func)) {
                 walk.add_object(symbols.var_uses(var).iter().map(|used| (used.func, used.at)));
             }
         }

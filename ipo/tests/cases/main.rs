@@ -3,7 +3,6 @@
 
 mod harness;
 
-use surmise_attributor::attributes::Flow;
 use surmise_attributor::{Plan, Settings};
 use surmise_ipo::testing::{Failures, check_directory};
 use surmise_ipo::{Context, Pass, PassError, Registry, Session};
@@ -30,7 +29,7 @@ impl Pass for Step {
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
         let mut session = Session::new(module, cx, &Settings::default());
         let applied = match self {
-            Self::Flow => session.simplify("flow", &Plan::default().with_incremental::<Flow>()),
+            Self::Flow => session.simplify(|_, _| ()).map(|(applied, ())| applied),
             Self::Facts => session.deduce("facts", &Plan::full()),
         };
         applied.map(drop).map_err(|fault| PassError::new(self, fault))

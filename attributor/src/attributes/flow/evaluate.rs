@@ -9,9 +9,9 @@ use surmise_ir::{
 use super::Exits;
 use super::propagate::Propagation;
 use crate::Attribute;
-use crate::cache::CalleeSet;
 use crate::Position;
 use crate::attributes::{Accesses, Field, FieldValue, NoReturn, NoUnwind, Object, ReturnValue};
+use crate::cache::CalleeSet;
 use crate::lattice::{Lattice, Potential};
 use crate::queries::{MemoryAccess, Offset};
 

@@ -30,7 +30,14 @@ pub struct Read {
 
 impl Code<'_> {
     /// What a pointer may point to that is read at `offsets` from `address`, which together have this alignment.
-    pub(super) fn read_pointer(&self, address: Value, offsets: Spread, align: Align, ty: Type, role: Role) -> Referents {
+    pub(super) fn read_pointer(
+        &self,
+        address: Value,
+        offsets: Spread,
+        align: Align,
+        ty: Type,
+        role: Role,
+    ) -> Referents {
         let places = self.referents(address, Role::Address);
         let Some(places) = places.complete() else { return Referents::unknown(role) };
         Referents::meet_all(places.iter().map(|&place| match place {
@@ -165,7 +172,8 @@ impl Incremental for Writes {
 
     fn update(signals: Signals<'_>, object: Object, facts: &Self::Facts, (): &mut (), _: Wake<'_>) {
         facts.get_or_init(|| {
-            let writes = Accesses::all(signals.cx, object)?.accessors.into_iter().filter(|at| at.kind.contains(ModRef::WRITE));
+            let writes =
+                Accesses::all(signals.cx, object)?.accessors.into_iter().filter(|at| at.kind.contains(ModRef::WRITE));
             let (mut narrow, others): (Vec<_>, Vec<_>) =
                 writes.partition(|write| write.bytes().is_some_and(|(_, size)| size <= MAX_NARROW));
             if others.len() > MAX_OTHER_WRITES {

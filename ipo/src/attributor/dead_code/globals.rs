@@ -7,7 +7,8 @@ use surmise_ir::{Alias, Comdat, Const, Func, Global, Module, SecondaryMap, Value
 /// The globals that no root reaches. `mentions` has the constants and globals that a function's code names.
 pub(super) fn unreachable<'a>(module: &Module, mentions: impl Fn(Func) -> &'a [Value]) -> Vec<Global> {
     let mut live = Live::default();
-    let (mut members, mut companions) = (FxHashMap::<Comdat, Vec<Global>>::default(), FxHashMap::<_, Vec<_>>::default());
+    let (mut members, mut companions) =
+        (FxHashMap::<Comdat, Vec<Global>>::default(), FxHashMap::<_, Vec<_>>::default());
     for global in module.globals() {
         let header = &module[global];
         // `llvm.used` and the lists of constructors are not local. The linker gives out the bounds of a section.
@@ -23,17 +24,24 @@ pub(super) fn unreachable<'a>(module: &Module, mentions: impl Fn(Func) -> &'a [V
         let global = match value {
             Value::Global(global) => global,
             other => {
-                module.as_constant(other).into_iter().flat_map(|constant| constant.parts()).for_each(|part| live.add(part));
+                module
+                    .as_constant(other)
+                    .into_iter()
+                    .flat_map(|constant| constant.parts())
+                    .for_each(|part| live.add(part));
                 continue;
             }
         };
         let (held, named) = match global {
             Global::Var(var) => ([module[var].initializer, None, None], &[][..]),
             Global::Alias(alias) => ([Some(module[alias].target), None, None], &[][..]),
-            Global::Func(func) => ([module[func].prefix, module[func].prologue, module[func].personality], mentions(func)),
+            Global::Func(func) => {
+                ([module[func].prefix, module[func].prologue, module[func].personality], mentions(func))
+            }
         };
         named.iter().for_each(|&value| live.add(value));
-        let linked = [MdKind::ASSOCIATED, MdKind::IMPLICIT_REF].into_iter().flat_map(|kind| attached(module, global, kind));
+        let linked =
+            [MdKind::ASSOCIATED, MdKind::IMPLICIT_REF].into_iter().flat_map(|kind| attached(module, global, kind));
         held.into_iter().flatten().chain(linked).for_each(|value| live.add(value));
         // The linker keeps or drops a comdat as a whole.
         let group = module[global].comdat.and_then(|comdat| members.remove(&comdat));

@@ -39,7 +39,8 @@ pub(super) fn sweep(module: &Module, body: &mut Body, idle: Option<&[Inst]>) -> 
             for &operand in body.operands(inst) {
                 match operand {
                     Value::Inst(input) => {
-                        if std::mem::replace(&mut marks[input.index()], Mark::Needed) != Mark::Needed && input > current {
+                        if std::mem::replace(&mut marks[input.index()], Mark::Needed) != Mark::Needed && input > current
+                        {
                             pending.push(input);
                         }
                     }

@@ -46,7 +46,8 @@ impl Session<'_> {
         let removed: usize = swept.iter().map(|(_, body)| body.removed).sum();
         self.count("instructions removed", removed);
 
-        let mentions = |func| swept.binary_search_by_key(&func, |entry| entry.0).map_or(&[][..], |at| &swept[at].1.mentions);
+        let mentions =
+            |func| swept.binary_search_by_key(&func, |entry| entry.0).map_or(&[][..], |at| &swept[at].1.mentions);
         let dead = globals::unreachable(self.module, mentions);
         for &global in &dead {
             self.module.remove(global);

@@ -66,9 +66,11 @@ impl DeadParams {
                 }
             }
             // A debugger would show whatever the register holds.
-            functions[*callee].body.as_mut().expect("an exact function has a body").metadata.map_values(|value| match value {
-                Value::Arg(index) => poisons[index as usize].unwrap_or(value),
-                _ => value,
+            functions[*callee].body.as_mut().expect("an exact function has a body").metadata.map_values(|value| {
+                match value {
+                    Value::Arg(index) => poisons[index as usize].unwrap_or(value),
+                    _ => value,
+                }
             });
         }
         session.count("operands made poison", operands);

@@ -117,8 +117,8 @@ impl Planner {
 
     fn callees(&mut self, call: &Call<'_>) -> Rc<(Callees, Md)> {
         let module = call.code.module;
-        let known =
-            self.known.entry((call.referents(), call.code.ty(call.site.callee))).or_insert_with_key(|(referents, ty)| {
+        let known = self.known.entry((call.referents(), call.code.ty(call.site.callee))).or_insert_with_key(
+            |(referents, ty)| {
                 let callees = referents.callees(module, *ty, &mut self.budget);
                 self.limits += u64::from(callees.is_none());
                 let callees = callees.unwrap_or_default();
@@ -127,7 +127,8 @@ impl Planner {
                     || callees.funcs.iter().map(|&func| MdOperand::from(Value::from(func))).collect::<Vec<_>>();
                 let list = if is_listed { module.metadata.intern(Node::tuple(&members())) } else { Md::EMPTY_TUPLE };
                 Rc::new((callees, list))
-            });
+            },
+        );
         Rc::clone(known)
     }
 }

@@ -95,13 +95,11 @@ fn is_plain_write(accessor: &Accessor) -> bool {
     accessor.manner == Manner::Plain && accessor.kind == ModRef::WRITE
 }
 
-/// Whether a leak checker may need the write: it reads variables, in search of pointers to the heap.
+/// Whether a leak checker may need the write.
 fn is_leak_root(code: &Code<'_>, object: Object, write: &Accessor) -> bool {
-    let is_checked =
-        [Attr::SanitizeAddress, Attr::SanitizeHwAddress].iter().any(|&attr| code.cx.states(code.func, attr));
     let holds_address = || match (code.body[write.inst].op, code.body.operands(write.inst)[0]) {
         (Op::Store(_), value) => !value.is_constant() && !code.module.is_int_like(code.ty(value)),
         _ => true,
     };
-    is_checked && matches!(object, Object::Var(_)) && holds_address()
+    code.cx.checks_leaks(code.func) && matches!(object, Object::Var(_)) && holds_address()
 }

@@ -19,7 +19,10 @@ impl Shape<'_> {
             // `sret` may stand only on the first two parameters.
             let stale = [(Attr::Returned, drops_result), (Attr::SRet, place > 1)];
             let stale = stale.into_iter().filter(|&(attr, is_stale)| is_stale && pool[set].has(attr));
-            new.set(Slot::Param(place), stale.fold(set, |set, (attr, _)| changed(pool, set, |attrs| attrs.remove(attr))));
+            new.set(
+                Slot::Param(place),
+                stale.fold(set, |set, (attr, _)| changed(pool, set, |attrs| attrs.remove(attr))),
+            );
         }
         if self.gains_pointers || pool[old.function].has(Attr::AllocSize) || pool[old.function].has(Attr::AllocKind) {
             new.function = changed(pool, old.function, |attrs| self.edit_function_attrs(attrs, loses_role));
@@ -31,7 +34,9 @@ impl Shape<'_> {
         if let Some(packed) = attrs.int(Attr::AllocSize) {
             let moved = |index: u32| if index == u32::MAX { Some(index) } else { self.places[index as usize] };
             match moved((packed >> 32) as u32).zip(moved(packed as u32)).filter(|_| !self.change.drops_result) {
-                Some((size, count)) => attrs.set(Attr::AllocSize, AttrValue::Int(u64::from(size) << 32 | u64::from(count))),
+                Some((size, count)) => {
+                    attrs.set(Attr::AllocSize, AttrValue::Int(u64::from(size) << 32 | u64::from(count)))
+                }
                 None => attrs.remove(Attr::AllocSize),
             }
         }

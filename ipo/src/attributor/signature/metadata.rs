@@ -28,7 +28,8 @@ impl Shape<'_> {
     /// One `!callback` encoding with the new places, unless the parameter that is called has gone.
     fn callback(&self, module: &Module, encoding: Md) -> Option<MdOperand> {
         let (forwards_rest, indexes) = module.metadata.tuple(encoding)?.split_last()?;
-        let moved = |index: &MdOperand| *self.places.get(usize::try_from(module.as_signed(index.as_value()?)?).ok()?)?;
+        let moved =
+            |index: &MdOperand| *self.places.get(usize::try_from(module.as_signed(index.as_value()?)?).ok()?)?;
         moved(indexes.first()?)?;
         let numbers = indexes.iter().map(|index| module.int(Type::I64, moved(index).map_or(-1, i128::from)).into());
         let fields: Vec<_> = numbers.chain([*forwards_rest]).collect();

@@ -211,7 +211,11 @@ impl Session<'_> {
         for shape in &shapes {
             let earlier = work.entry(shape.change.func).or_default().own.replace(shape);
             assert!(earlier.is_none(), "a signature has one rewriter");
-            shape.change.sites.iter().for_each(|site| work.entry(site.caller).or_default().calls.push((site.inst, shape)));
+            shape
+                .change
+                .sites
+                .iter()
+                .for_each(|site| work.entry(site.caller).or_default().calls.push((site.inst, shape)));
         }
         for (func, ()) in self.edit_bodies(work, |module, _, body, work| work.run(module, body)) {
             self.indexes.forget(func);

@@ -96,7 +96,7 @@ define internal void @same_in_all_callers(ptr %p) {
 
 define internal void @differs_between_callers(ptr %p) {
   %l = load i32, ptr %p
-  call void @use(i32 %l)                  ; has: %l
+  call void @use(i32 %l)                  ; has: %0)
   ret void
 }
 

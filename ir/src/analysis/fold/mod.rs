@@ -22,9 +22,9 @@ mod memory;
 mod pointer;
 mod vector;
 
-pub use memory::{constant_contents, load, read_constant};
 pub use aggregate::member;
 pub use intrinsics::intrinsic;
+pub use memory::{constant_contents, load, read_constant};
 pub use pointer::{base_and_offset, is_interposable};
 use rustc_hash::FxHashSet;
 
