@@ -1,5 +1,6 @@
 //! The `surmise` command, as a library: a crate with passes or attributes of its own ships all subcommands with them.
 
+mod attributes;
 mod common;
 mod compile;
 mod failure;
@@ -31,6 +32,8 @@ enum Subcommand {
     Compile(compile::Args),
     /// List the passes
     Passes,
+    /// List the attributes and rewrites
+    Attributes,
 }
 
 impl Subcommand {
@@ -39,6 +42,7 @@ impl Subcommand {
             Self::Opt(args) => opt::run(args, registry),
             Self::Compile(args) => compile::run(args, registry),
             Self::Passes => passes::run(registry),
+            Self::Attributes => attributes::run(registry),
         }
     }
 }
