@@ -25,6 +25,7 @@ mod error;
 mod output;
 mod page;
 mod source;
+mod splice;
 
 use std::path::Path;
 
@@ -34,6 +35,7 @@ pub use error::Error;
 pub use output::Destination;
 pub use page::write_page;
 pub use source::Source;
+pub use splice::for_target;
 pub use {surmise_attributor as attributor, surmise_codegen as codegen, surmise_ipo as ipo, surmise_ir as ir};
 
 /// Reads and verifies a file of text or bitcode, with the default [`Driver`].

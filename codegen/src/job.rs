@@ -1,6 +1,8 @@
 //! What a worker can be asked to do.
 
 use serde::{Deserialize, Serialize};
+use surmise_ir::choice;
+use surmise_ir::stage::Level;
 
 /// One conversion of a module. Several inputs are first linked into one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,60 +69,6 @@ pub struct Compile {
     pub features: String,
     /// How code refers to addresses.
     pub relocation_model: RelocationModel,
-}
-
-/// Defines an option whose values each have one spelling.
-macro_rules! choice {
-    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-        pub enum $name {
-            $($(#[$variant_meta])* $variant,)*
-        }
-
-        impl $name {
-            /// Every value.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-            fn from_str(text: &str) -> Result<Self, String> {
-                match text {
-                    $($text => Ok(Self::$variant),)*
-                    _ => Err(format!("expected one of {}", [$($text),*].join(", "))),
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                out.write_str(match self {
-                    $(Self::$variant => $text,)*
-                })
-            }
-        }
-    };
-}
-pub(crate) use choice;
-
-choice! {
-    /// An optimization level, spelled as after `-O`.
-    Level {
-        /// No optimization.
-        O0 = "0",
-        /// Quick optimization.
-        O1 = "1",
-        /// Full optimization.
-        #[default]
-        O2 = "2",
-        /// Speed at any size.
-        O3 = "3",
-        /// Small code.
-        Os = "s",
-        /// The smallest code.
-        Oz = "z",
-    }
 }
 
 choice! {

@@ -25,8 +25,9 @@ mod worker;
 
 pub use client::{Llvm, Output, Standby, Target, Worker};
 pub use error::Error;
-pub use job::{Compile, Emit, Job, Level, Product, RelocationModel, Run};
-pub use targets::{ExtensionPoint, LtoPhase, Stage, TargetConfig};
+pub use job::{Compile, Emit, Job, Product, RelocationModel, Run};
+pub use surmise_ir::stage::{ExtensionPoint, Level, LtoPhase, Unit};
+pub use targets::{Stage, TargetConfig};
 pub use worker::worker_main;
 
 /// The major version of the libLLVM that is needed.

@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! list    = element ("," element)*
-//! element = name ["<" parameter (";" parameter)* ">"] ["(" list ")"]
+//! element = name [parameters [parameters]] ["(" list ")"]
+//! parameters = "<" parameter (";" parameter)* ">"
 //! parameter = key ["=" value]
 //! ```
 
@@ -26,15 +27,24 @@ pub struct PipelineError {
 /// A name with what follows it.
 pub(crate) struct Element<'a> {
     pub name: &'a str,
+    /// The name with its parameters.
+    pub head: &'a str,
     pub parameters: Option<&'a str>,
+    /// The second pair of brackets, as in `print<da><normalized-results>`.
+    pub more_parameters: Option<&'a str>,
     pub nested: Option<Vec<Element<'a>>>,
     start: usize,
 }
 
 impl Element<'_> {
+    /// Where the name stands.
+    pub fn span(&self) -> Range<usize> {
+        self.start..self.start + self.name.len()
+    }
+
     /// An error that points at the name.
     pub fn error(&self, message: String) -> PipelineError {
-        PipelineError { message, span: self.start..self.start + self.name.len() }
+        PipelineError { message, span: self.span() }
     }
 }
 
@@ -69,6 +79,12 @@ impl<'a> Parameter<'a> {
     /// `true`, for a parameter that has no value.
     pub fn flag(&self) -> Result<bool, String> {
         self.value.map_or(Ok(true), |_| Err(format!("parameter '{}' takes no value", self.key)))
+    }
+
+    /// The `N` of `key=N`.
+    pub fn number(&self) -> Result<u16, String> {
+        let number = self.value.and_then(|value| value.trim().parse().ok());
+        number.ok_or_else(|| format!("expected a number from 0 to {} in '{}=N'", u16::MAX, self.key))
     }
 
     /// The message that the key is none of these.
@@ -106,11 +122,13 @@ impl<'a> Parser<'a> {
         if name.is_empty() {
             return Err(self.expected("the name of a pass"));
         }
-        let mut element = Element { name, parameters: None, nested: None, start: self.at };
+        let start = self.at;
         self.at += name.len();
-        if self.eat('<') {
-            element.parameters = Some(self.parameters()?);
-        }
+        let parameters = self.eat('<').then(|| self.parameters()).transpose()?;
+        let takes_more = name.ends_with("print");
+        let more_parameters = (takes_more && self.eat('<')).then(|| self.parameters()).transpose()?;
+        let head = self.text[start..self.at].trim_end();
+        let mut element = Element { name, head, parameters, more_parameters, nested: None, start };
         if self.eat('(') {
             if depth == MAX_DEPTH {
                 return Err(element.error(format!("passes nest more than {MAX_DEPTH} deep")));

@@ -1,7 +1,8 @@
 //! Interprocedural passes over LLVM IR, and pipelines of them.
 //!
 //! A [`Registry`] maps names to [`Pass`]es, a [`Pipeline`] is a list of them parsed from text, and a [`Context`]
-//! collects [`Stats`] while they run.
+//! collects [`Stats`] while they run. Pipeline text may also name LLVM's passes, which this crate only gathers in
+//! [`Batch`]es.
 //!
 //! ```
 //! use surmise_ipo::{Context, Pass, PassError, Pipeline, Registry};
@@ -35,7 +36,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod analysis;
 mod attributor;
+mod bisect;
+mod builder;
+mod catalog;
 mod check_facts;
 mod deduce;
 mod grammar;
@@ -48,15 +53,22 @@ mod remarks;
 mod stats;
 pub mod testing;
 mod verify;
+mod watch;
 
+pub use analysis::{Analyses, Analysis, Parts};
 pub use attributor::{Attributor, AttributorLight, Options, Replacement, Session, SignatureChange, Unsound};
+pub use bisect::Bisect;
+pub use builder::{Build, Profile};
+pub use catalog::{LlvmName, Role};
 pub use check_facts::CheckFacts;
 pub use deduce::Deduce;
 pub use grammar::{Parameter, PipelineError};
 pub use internalize::Internalize;
 pub use pass::{Context, Pass, PassError};
-pub use pipeline::Pipeline;
+pub use pipeline::{Batch, Group, Pipeline, Stage};
 pub use registry::Registry;
 pub use remarks::{Remark, RemarkKind, Remarks, SourceLocation, Subject};
 pub use stats::{Row, Stats};
+pub use surmise_ir::stage::{ExtensionPoint, Level, LtoPhase, Unit};
 pub use verify::Verify;
+pub use watch::{Selection, Watch};

@@ -3,10 +3,14 @@
 /// Up to three names that `typed` may be a slip for, the likeliest first.
 pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     const MIN_SIMILARITY: f64 = 0.75;
+    const MAX_GAP: f64 = 0.1;
     let typed = typed.to_lowercase();
     let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
     let mut near: Vec<_> = scored.filter(|&(similarity, _)| similarity >= MIN_SIMILARITY).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = near.first().map_or(0.0, |&(similarity, _)| similarity);
+    let mut seen = rustc_hash::FxHashSet::default();
+    near.retain(|&(similarity, name)| similarity >= best - MAX_GAP && seen.insert(name));
     near.into_iter().take(3).map(|(_, name)| name).collect()
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use surmise_attributor::{Plan, Schedule};
 use surmise_ir::Module;
 
-use crate::{Parameter, Remarks, Stats};
+use crate::{Analyses, Bisect, Parameter, Parts, Remarks, Stats, Unit, Watch};
 
 /// One step of a [`Pipeline`](crate::Pipeline), which reads or edits a whole module.
 pub trait Pass: Send + Sync {
@@ -18,8 +18,24 @@ pub trait Pass: Send + Sync {
     /// Runs on a valid module, and leaves it valid.
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError>;
 
-    /// Whether [`run`](Self::run) never edits the module, so that what was known of it before still holds.
-    fn is_read_only(&self) -> bool {
+    /// What [`run`](Self::run) may change. The [analyses](crate::Analysis) that rest on other parts stay cached.
+    fn changes(&self) -> Parts {
+        Parts::all()
+    }
+
+    /// The names of the analyses that it keeps true through its changes.
+    fn maintains(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The innermost adaptor that it may be written in, unless a namesake of LLVM's settles that. It runs on the whole
+    /// module all the same, and splits the adaptor in two.
+    fn unit(&self) -> Unit {
+        Unit::Module
+    }
+
+    /// Whether it runs even after a [`Bisect`] has reached its limit.
+    fn is_required(&self) -> bool {
         false
     }
 
@@ -47,6 +63,12 @@ pub struct Context {
     pub stats: Stats,
     /// What passes have to say of their changes. None are kept by default.
     pub remarks: Remarks,
+    /// What earlier passes have worked out.
+    pub analyses: Analyses,
+    /// What is checked and printed around each pass.
+    pub watch: Watch,
+    /// Which edits may be made.
+    pub bisect: Bisect,
     /// Whether each attribute's row gets a time. Measuring that slows a solve by about a tenth.
     pub times_attributes: bool,
     /// For tests: every [`Session`](crate::Session) solves on this schedule, and rechecks its facts.

@@ -2,7 +2,7 @@
 
 use surmise_ir::Module;
 
-use crate::{Context, Pass, PassError};
+use crate::{Context, Parts, Pass, PassError};
 
 /// `verify`: fails unless the module is valid IR.
 pub struct Verify;
@@ -24,7 +24,7 @@ impl Pass for Verify {
         Ok(())
     }
 
-    fn is_read_only(&self) -> bool {
-        true
+    fn changes(&self) -> Parts {
+        Parts::empty()
     }
 }

@@ -24,6 +24,7 @@ mod pool;
 mod prefetch;
 mod promote;
 mod read;
+pub mod stage;
 mod target_info;
 mod types;
 mod typing;

@@ -1,15 +1,18 @@
 //! The options and steps that subcommands share.
 
-use std::io::{self, Write};
+use std::cell::OnceCell;
+use std::io::Write;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
+use super::bisect::BisectArgs;
 use super::failure::Failure;
+use super::pipeline::PipelineArgs;
 use crate::codegen::{self, Llvm};
-use crate::ipo::{Internalize, Pipeline, Registry, Remarks};
-use crate::{Destination, Diagnostic, Driver, Source};
+use crate::ipo::{Registry, Remarks};
+use crate::ir::Module;
+use crate::{Destination, Driver, Source};
 
-pub const DEFAULT_PASSES: &str = "attributor";
 /// Less text than this is done sooner than another thread starts and warms up.
 const TEXT_BYTES_PER_THREAD: usize = 64 << 10;
 /// Bitcode is about this many times smaller than its text.
@@ -19,18 +22,9 @@ const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
 pub struct Common {
-    /// The module, as text or bitcode; - for the standard input
-    #[arg(value_name = "IN")]
-    pub input: PathBuf,
-    /// The passes to run, separated by commas [default: attributor; none at -O0]
-    #[arg(long, value_name = "TEXT")]
-    pub passes: Option<String>,
-    /// Take the module as the whole program: only main, kernels and exported names are used from outside
-    #[arg(long)]
-    pub whole_program: bool,
-    /// A name that stays visible in a whole program; may be repeated, or a list with commas
-    #[arg(long = "export", value_name = "NAME", requires = "whole_program", value_delimiter = ',')]
-    pub exports: Vec<String>,
+    /// The modules, as text or bitcode, which are linked into one; - for the standard input
+    #[arg(value_name = "IN", required_unless_present = "print_pipeline")]
+    pub inputs: Vec<PathBuf>,
     /// Write what the passes did to this file, as LLVM's YAML remarks; - for the standard output
     #[arg(long, alias = "pass-remarks-output", value_name = "FILE")]
     pub remarks: Option<PathBuf>,
@@ -49,44 +43,79 @@ pub struct Common {
     /// libLLVM 22, or its folder [default: $SURMISE_LLVM, else the Rust toolchain's, else the system's]
     #[arg(long, value_name = "PATH")]
     pub llvm: Option<PathBuf>,
+    #[command(flatten)]
+    pub pipeline: PipelineArgs,
+    #[command(flatten)]
+    bisect: BisectArgs,
+    /// The input, when a bisection needs it again.
+    #[arg(skip)]
+    kept_input: OnceCell<Source<'static>>,
 }
 
 impl Common {
-    /// Does the work with a driver, then prints what that has to tell.
+    /// Does the work with a driver, then prints what that has to tell. A bisection does so many times.
     pub fn drive(
         &self,
-        llvm_args: Vec<String>,
-        work: impl FnOnce(&mut Driver) -> Result<(), Failure>,
+        default_passes: &str,
+        registry: &Registry,
+        mut work: impl FnMut(&mut Driver) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let llvm = Llvm { library: self.llvm.clone(), worker: None, args: llvm_args };
+        self.pipeline.check(default_passes, registry)?;
+        if self.pipeline.print_pipeline {
+            let pipeline = self.pipeline.build(default_passes, registry, &self.triple()?)?;
+            return Ok(Destination::Stdout.write(|out| writeln!(out, "{pipeline}"))?);
+        }
+        self.bisect.run(|bisect| {
+            let mut driver = self.driver();
+            driver.cx.bisect = bisect;
+            let outcome = work(&mut driver).and_then(|()| self.report(&mut driver));
+            driver.print_log();
+            (outcome, driver.cx.bisect)
+        })
+    }
+
+    fn driver(&self) -> Driver {
+        let llvm = Llvm { library: self.llvm.clone(), worker: None, args: self.pipeline.llvm_args.clone() };
         let mut driver = Driver { llvm, ..Driver::default() };
         driver.cx.times_attributes = self.stats;
+        driver.cx.watch = self.pipeline.watch();
         if self.remarks.is_some() {
             driver.cx.remarks = Remarks::kept();
         }
-        let outcome = work(&mut driver).and_then(|()| match &self.remarks {
-            Some(path) => Ok(destination(path).write(|out| out.write_all(driver.cx.remarks.to_string().as_bytes()))?),
-            None => Ok(()),
-        });
-        if self.stats && outcome.is_ok() {
+        driver
+    }
+
+    fn report(&self, driver: &mut Driver) -> Result<(), Failure> {
+        if let Some(path) = &self.remarks {
+            destination(path).write(|out| out.write_all(driver.cx.remarks.to_string().as_bytes()))?;
+        }
+        if self.stats || self.pipeline.time_passes {
             driver.log += &driver.cx.stats.to_string();
         }
-        io::stderr().write_all(driver.log.as_bytes()).ok();
-        outcome
+        Ok(())
     }
 
-    pub fn pipeline(&self, default_passes: &str, registry: &Registry) -> Result<Pipeline, Failure> {
-        let mut pipeline = parse_passes(self.passes.as_deref().unwrap_or(default_passes), registry)?;
-        if self.whole_program {
-            pipeline.push_front(Internalize { exports: self.exports.clone() });
+    /// The triple of the options, else of the input if there is one.
+    fn triple(&self) -> Result<String, Failure> {
+        if self.target.is_some() || self.inputs.is_empty() {
+            return Ok(self.target.clone().unwrap_or_default());
         }
-        Ok(pipeline)
+        let mut driver = self.driver();
+        let source = self.open_input(&mut driver)?;
+        Ok(driver.load_source(source)?.triple)
     }
 
-    /// Reads the input, and starts as many threads as suit it.
+    /// Reads and links the inputs, and starts as many threads as suit them.
     pub fn open_input(&self, driver: &mut Driver) -> Result<Source<'static>, Failure> {
-        let path = &self.input;
-        let source = driver.cx.phase("input", |_| if path == "-" { Source::stdin() } else { Source::file(path) })?;
+        if let Some(source) = self.kept_input.get() {
+            return Ok(source.clone());
+        }
+        let open = |path: &PathBuf| if path == "-" { Source::stdin() } else { Source::file(path) };
+        let sources = driver.cx.phase("input", |_| self.inputs.iter().map(open).collect::<Result<_, _>>())?;
+        let source = driver.link(sources)?;
+        if self.bisect.repeats() {
+            self.kept_input.get_or_init(|| source.clone());
+        }
         let density = if codegen::is_bitcode(&source.bytes) { BITCODE_DENSITY } else { 1 };
         let threads = match (self.jobs, source.bytes.len() * density / TEXT_BYTES_PER_THREAD) {
             (Some(jobs), _) => jobs.into(),
@@ -98,13 +127,13 @@ impl Common {
             .map_err(|error| Failure::Usage(format!("surmise: cannot start {threads} threads: {error}")))?;
         Ok(source)
     }
-}
 
-fn parse_passes(text: &str, registry: &Registry) -> Result<Pipeline, Failure> {
-    Pipeline::parse(text, registry).map_err(|error| {
-        let diagnostic = Diagnostic::new("--passes", text.as_bytes(), error.span.start, error.message);
-        Failure::Usage(format!("{diagnostic}\n'surmise passes' lists the passes."))
-    })
+    /// Lets go of a module. If the process is about to end, that frees it much sooner than its destructor would.
+    pub fn release(&self, module: Module) {
+        if !self.bisect.repeats() {
+            std::mem::forget(module);
+        }
+    }
 }
 
 /// `-` is the standard output.

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use crate::Error;
+use crate::{Error, codegen};
 
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -31,6 +31,10 @@ impl Failure {
                 return ExitCode::SUCCESS;
             }
             Self::Work(error @ (Error::Invalid(_) | Error::Bitcode { .. })) => (BAD_INPUT, error.to_string()),
+            Self::Work(error @ Error::Llvm(codegen::Error::Link(_))) => (BAD_INPUT, format!("{program}: {error}")),
+            Self::Work(error @ Error::Llvm(codegen::Error::BadPipeline(_))) => {
+                (BAD_USAGE, format!("{program}: {error}"))
+            }
             Self::Work(error @ Error::Llvm(_)) => (LLVM_FAILED, format!("{program}: {error}")),
             Self::Work(error) => (BAD_INPUT, format!("{program}: {error}")),
         };

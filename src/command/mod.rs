@@ -1,11 +1,13 @@
 //! The `surmise` command, as a library: a crate with passes or attributes of its own ships all subcommands with them.
 
 mod attributes;
+mod bisect;
 mod common;
 mod compile;
 mod failure;
 mod opt;
 mod passes;
+mod pipeline;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -19,8 +21,26 @@ use crate::codegen;
 use crate::ipo::Registry;
 
 /// The options that LLVM's tools spell with one dash.
-const SINGLE_DASH: [&str; 9] =
-    ["passes", "pass-remarks-output", "mtriple", "mcpu", "mattr", "relocation-model", "stats", "help", "version"];
+const SINGLE_DASH: &[&str] = &[
+    "aa-pipeline",
+    "opt-bisect-limit",
+    "print-after",
+    "print-after-all",
+    "print-before",
+    "print-before-all",
+    "print-pipeline-passes",
+    "time-passes",
+    "verify-each",
+    "passes",
+    "pass-remarks-output",
+    "mtriple",
+    "mcpu",
+    "mattr",
+    "relocation-model",
+    "stats",
+    "help",
+    "version",
+];
 
 /// An interprocedural optimizer for LLVM 22 IR.
 #[derive(Parser)]

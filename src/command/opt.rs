@@ -1,14 +1,15 @@
 //! `surmise opt`
 
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use super::common::{Common, DEFAULT_PASSES, destination, write_bytes};
+use super::common::{Common, destination, write_bytes};
 use super::failure::Failure;
-use crate::codegen::Job;
+use crate::codegen::{Compile, Product};
 use crate::ipo::Registry;
 use crate::ir::{DataLayout, Module, Slot};
 use crate::{Driver, Format};
+
+const DEFAULT_PASSES: &str = "attributor";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,18 +24,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, registry: &Registry) -> Result<(), Failure> {
-    args.common.drive(Vec::new(), |driver| opt(driver, args, registry))
+    if let (Some(level), Some(_)) = (args.common.pipeline.level, &args.common.pipeline.passes) {
+        let advice = format!("put 'default<O{level}>' among the passes");
+        return Err(Failure::Usage(format!("-O{level} and --passes cannot be given together; {advice}")));
+    }
+    args.common.drive(DEFAULT_PASSES, registry, |driver| opt(driver, args, registry))
 }
 
 fn opt(driver: &mut Driver, args: &Args, registry: &Registry) -> Result<(), Failure> {
     let common = &args.common;
-    let pipeline = common.pipeline(DEFAULT_PASSES, registry)?;
     let wants_bitcode = !args.text && Format::of_path(&args.output) == Format::Bitcode;
-    // Started first, so that libLLVM loads while the passes run.
-    let assembler = wants_bitcode.then(|| driver.llvm.start(&Job::Assemble)).transpose()?;
+    // Started first, so that libLLVM loads while the input is read.
+    let assembler = wants_bitcode.then(|| driver.llvm.standby()).transpose()?;
     let source = common.open_input(driver)?;
-    // The process is about to end, which frees the module much sooner than its destructor would.
-    let mut module = ManuallyDrop::new(driver.load_source(source)?);
+    let mut module = driver.load_source(source)?;
     if let Some(triple) = &common.target {
         module.triple.clone_from(triple);
         if module.data_layout.text().is_empty() {
@@ -44,14 +47,17 @@ fn opt(driver: &mut Driver, args: &Args, registry: &Registry) -> Result<(), Fail
     if let Some(cpu) = &common.cpu {
         set_default_cpu(&mut module, cpu);
     }
-    pipeline.run_verified(&mut module, &mut driver.cx)?;
-    match assembler {
-        Some(assembler) => {
-            let bitcode = driver.convert(&module, assembler, "assemble")?;
-            write_bytes(driver, &bitcode, &args.output)
-        }
-        None => Ok(driver.write(&module, Format::Text, &destination(&args.output))?),
+    let pipeline = common.pipeline.build(DEFAULT_PASSES, registry, &module.triple)?;
+    let options = Compile { cpu: common.cpu.clone().unwrap_or_default(), ..Compile::default() };
+    if let Some(standby) = assembler {
+        let bitcode = driver.run_to_with(standby, &pipeline, &mut module, &options, Product::Bitcode)?;
+        write_bytes(driver, &bitcode, &args.output)?;
+    } else {
+        driver.run_verified(&pipeline, &mut module, &options)?;
+        driver.write(&module, Format::Text, &destination(&args.output))?;
     }
+    common.release(module);
+    Ok(())
 }
 
 /// Gives each function that names no processor this one, as `opt -mcpu` does.

@@ -13,13 +13,15 @@ fn every_level_makes_a_working_program() {
 }
 
 #[test]
-fn llvms_pipeline_runs_at_the_level_asked_for() {
+fn the_levels_pipeline_runs_unless_passes_are_named() {
     let folder = Folder::with(
         "define internal i32 @helper() { ret i32 7 }
          define i32 @f() { %v = call i32 @helper() ret i32 %v }",
     );
-    assert_has(&folder.run(&format!("{X86} -O0")), "helper");
-    assert_lacks(&folder.run(X86), "helper");
+    let compile = X86.replace("--passes=", "");
+    assert_has(&folder.run(&format!("{compile} -O0")), "helper");
+    assert_lacks(&folder.run(&compile), "helper");
+    assert_has(&folder.run(&format!("{X86} -O2")), "helper");
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn stats_go_to_the_standard_error() {
         phases("surmise opt in.ll --passes attributor,verify --stats -o out.ll"),
         "phase,input,read,verify input,attributor,verify,write,total"
     );
-    assert_has(&phases("surmise compile in.ll --stats -o out.o"), ",attributor,write,codegen,output,total");
+    assert_has(&phases("surmise compile in.ll --stats -o out.o"), ",attributor-cgscc,write,codegen,output,total");
     assert_lacks(&phases("surmise compile in.ll -O0 --stats -o out.o"), "attributor");
     assert_lacks(&phases("surmise compile in.ll --passes verify --stats -o out.o"), "attributor");
     assert_has(&phases("surmise compile in.ll -O0 --passes attributor --stats -o out.o"), ",attributor,");
@@ -68,7 +68,7 @@ fn stats_go_to_the_standard_error() {
 fn every_listed_pass_runs() {
     let folder = Folder::new();
     let listing = folder.run("surmise passes");
-    let names: Vec<_> = listing.lines().map(|line| line.split_once("  ").unwrap().0).collect();
+    let names: Vec<_> = listing.lines().map_while(|line| line.split_once("  ")).map(|(name, _)| name).collect();
     assert!(["attributor", "attributor-light", "verify"].iter().all(|name| names.contains(name)), "{listing}");
     assert_has(&folder.run(&format!("surmise opt in.ll --passes {},verify", names.join(","))), "@main");
 }

@@ -6,6 +6,7 @@ mod cases;
 mod check_facts;
 mod fold;
 mod intrinsics;
+mod pipelines;
 #[path = "../common/random.rs"]
 mod random;
 mod reader;

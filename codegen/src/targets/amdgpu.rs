@@ -5,7 +5,7 @@
 
 use surmise_ir::TargetInfo;
 
-use super::{ExtensionPoint, Stage, TargetConfig, default, those_on};
+use super::{ExtensionPoint, Stage, TargetConfig, Unit, default, those_on};
 use crate::Level;
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
@@ -17,6 +17,24 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     info: TargetInfo::AMDGPU,
     alias_analysis: Some("amdgpu-aa"),
     added_passes,
+    own_passes: &[
+        (
+            Unit::Module,
+            "amdgpu-always-inline amdgpu-attributor<closed-world> amdgpu-export-kernel-runtime-handles \
+             amdgpu-lower-buffer-fat-pointers amdgpu-lower-ctor-dtor amdgpu-lower-exec-sync \
+             amdgpu-lower-intrinsics amdgpu-lower-module-lds amdgpu-perf-hint amdgpu-preload-kernel-arguments \
+             amdgpu-printf-runtime-binding amdgpu-remove-incompatible-functions amdgpu-sw-lower-lds",
+        ),
+        (
+            Unit::Function,
+            "amdgpu-annotate-uniform amdgpu-atomic-optimizer<strategy=> amdgpu-codegenprepare \
+             amdgpu-image-intrinsic-opt amdgpu-late-codegenprepare amdgpu-lower-kernel-arguments \
+             amdgpu-lower-kernel-attributes amdgpu-promote-alloca amdgpu-promote-alloca-to-vector \
+             amdgpu-promote-kernel-arguments amdgpu-rewrite-undef-for-phi amdgpu-simplifylib \
+             amdgpu-uniform-intrinsic-combine amdgpu-unify-divergent-exit-nodes amdgpu-usenative \
+             si-annotate-control-flow",
+        ),
+    ],
     ..default::CONFIG
 };
 

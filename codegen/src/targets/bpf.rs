@@ -1,6 +1,6 @@
 //! BPF.
 
-use super::{TargetConfig, default};
+use super::{TargetConfig, Unit, default};
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
     name: "BPF",
@@ -8,5 +8,6 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     triple: "bpfel",
     // The passes that keep field accesses relocatable, and code within what the kernel's verifier accepts.
     needs_llvms_pipelines: true,
+    own_passes: &[(Unit::Function, "bpf-aspace-simplify bpf-ir-peephole bpf-preserve-static-offset<allow-partial>")],
     ..default::CONFIG
 };

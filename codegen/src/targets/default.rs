@@ -14,6 +14,7 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     has_one_cpu: false,
     info: TargetInfo::CPU,
     alias_analysis: None,
+    own_passes: &[],
     outputs: &[(Emit::Object, "o"), (Emit::Assembly, "s")],
     needs_llvms_pipelines: false,
     added_passes: |_, _| Vec::new(),

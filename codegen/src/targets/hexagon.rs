@@ -1,6 +1,6 @@
 //! Qualcomm's Hexagon DSP.
 
-use super::{ExtensionPoint, Stage, TargetConfig, default};
+use super::{ExtensionPoint, Stage, TargetConfig, Unit, default};
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
     name: "Hexagon",
@@ -9,6 +9,7 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     cpu: "hexagonv68",
     has_one_cpu: true,
     added_passes,
+    own_passes: &[(Unit::Loop, "hexagon-loop-idiom hexagon-vlcr")],
     ..default::CONFIG
 };
 

@@ -14,10 +14,10 @@ mod stage;
 mod webassembly;
 mod x86;
 
-pub use stage::{ExtensionPoint, LtoPhase, Stage};
+pub use stage::Stage;
 use surmise_ir::TargetInfo;
 
-use crate::Emit;
+use crate::{Emit, ExtensionPoint, Unit};
 
 /// All that differs between targets outside LLVM's back ends.
 ///
@@ -47,6 +47,8 @@ pub struct TargetConfig {
     pub info: TargetInfo,
     /// The alias analysis that it adds to LLVM's default ones.
     pub alias_analysis: Option<&'static str>,
+    /// The passes that libLLVM has for it alone, by unit. Blanks part them, and `<key;key=>` lists parameters.
+    pub own_passes: &'static [(Unit, &'static str)],
     /// What it can write, each with its usual extension. The first is the default.
     pub outputs: &'static [(Emit, &'static str)],
     /// Whether it needs passes that have no name in pipeline text, so that only LLVM can build its pipelines.

@@ -2,7 +2,7 @@
 
 use surmise_ir::TargetInfo;
 
-use super::{ExtensionPoint, Stage, TargetConfig, default, those_on};
+use super::{ExtensionPoint, Stage, TargetConfig, Unit, default, those_on};
 use crate::Emit;
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
@@ -15,6 +15,13 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     alias_analysis: Some("nvptx-aa"),
     outputs: &[(Emit::Assembly, "ptx")],
     added_passes,
+    own_passes: &[
+        (Unit::Module, "generic-to-nvvm nvptx-lower-ctor-dtor nvvm-reflect"),
+        (
+            Unit::Function,
+            "nvptx-copy-byval-args nvptx-ir-peephole nvptx-lower-args nvptx-tag-invariant-loads nvvm-intr-range",
+        ),
+    ],
     ..default::CONFIG
 };
 

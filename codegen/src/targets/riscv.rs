@@ -1,6 +1,6 @@
 //! RISC-V.
 
-use super::{TargetConfig, aarch64, default};
+use super::{TargetConfig, Unit, aarch64, default};
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
     name: "RISCV",
@@ -10,5 +10,6 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     has_one_cpu: true,
     // Its vectors are scalable too.
     added_passes: aarch64::CONFIG.added_passes,
+    own_passes: &[(Unit::Function, "riscv-codegenprepare")],
     ..default::CONFIG
 };

@@ -17,10 +17,10 @@ pub use options::Options;
 pub use session::{Session, Unsound};
 pub use signature::{Replacement, SignatureChange};
 use surmise_attributor::attributes::Flow;
-use surmise_attributor::{Plan, Settings};
+use surmise_attributor::{BodyIndexes, Plan, Settings};
 use surmise_ir::Module;
 
-use crate::{Context, Parameter, Pass, PassError};
+use crate::{Analysis, Context, Parameter, Pass, PassError};
 
 /// `attributor`: removes dead code, propagates constants, and deduces attributes of what is left.
 #[derive(Clone, Debug, Default)]
@@ -69,6 +69,10 @@ impl Pass for Attributor {
         self.options.run(module, cx, &self.settings, Self::steps).map_err(|fault| PassError::new(self, fault))
     }
 
+    fn maintains(&self) -> &'static [&'static str] {
+        &[BodyIndexes::NAME]
+    }
+
     fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Arc<dyn Pass>, String> {
         Ok(Arc::new(Self { options: self.options.with_parameters(parameters)?, ..self.clone() }))
     }
@@ -102,6 +106,10 @@ impl Pass for AttributorLight {
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
         let steps = |session: &mut Session<'_>| session.deduce("attributes", &Plan::light()).map(drop);
         self.options.run(module, cx, &self.settings, steps).map_err(|fault| PassError::new(self, fault))
+    }
+
+    fn maintains(&self) -> &'static [&'static str] {
+        &[BodyIndexes::NAME]
     }
 
     fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Arc<dyn Pass>, String> {

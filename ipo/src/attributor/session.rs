@@ -24,7 +24,8 @@ pub struct Session<'a> {
 pub struct Unsound(pub Vec<String>);
 
 impl<'a> Session<'a> {
-    /// A session in which nothing is indexed yet.
+    /// A session that starts with the indexes that earlier passes left, if its pass [maintains](crate::Pass::maintains)
+    /// them or changes no code. Then it leaves its own for the next.
     pub fn new(module: &'a mut Module, cx: &'a mut Context, settings: &Settings) -> Self {
         let settings = Settings {
             timed: settings.timed || cx.times_attributes,
@@ -32,7 +33,8 @@ impl<'a> Session<'a> {
             rechecks: settings.rechecks || cx.trial.is_some(),
             ..settings.clone()
         };
-        Self { module, cx, indexes: BodyIndexes::default(), settings }
+        let indexes = cx.analyses.borrow().unwrap_or_default();
+        Self { module, cx, indexes, settings }
     }
 
     /// Solves `plan` for the code as it stands, and applies its edits.
@@ -106,6 +108,12 @@ impl<'a> Session<'a> {
             Settings { follows_constants: false, ..self.settings.clone() },
             question,
         )
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.cx.analyses.give_back(std::mem::take(&mut self.indexes));
     }
 }
 

@@ -57,6 +57,11 @@ impl Pass for CheckFacts {
         "Turn attributes into run-time checks that stop the program and name a false one"
     }
 
+    /// The checks are what tells a bisection that an edit is bad.
+    fn is_required(&self) -> bool {
+        true
+    }
+
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
         let layout = &module.data_layout;
         let spaces = [layout.alloca_address_space(), layout.program_address_space(), layout.globals_address_space()];

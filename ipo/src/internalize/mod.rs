@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use surmise_ir::{Comdat, Global, Linkage, Module, Value, Visibility};
 
-use crate::{Context, Parameter, Pass, PassError, names};
+use crate::{Context, Parameter, Parts, Pass, PassError, names};
 
 /// `internalize`: makes internal each definition that nothing outside the module is taken to use.
 ///
@@ -62,6 +62,10 @@ impl Pass for Internalize {
             };
         }
         Ok(())
+    }
+
+    fn changes(&self) -> Parts {
+        Parts::GLOBALS
     }
 
     fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Arc<dyn Pass>, String> {

@@ -1,10 +1,12 @@
 //! Takes a module from its input to its output, and times each phase.
 
-use std::io::{BufWriter, Write};
+mod stages;
+
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use crate::codegen::{self, Compile, Job, Llvm, Output, Worker};
-use crate::ipo::{Context, Pipeline};
+use crate::codegen::{self, Compile, Job, Llvm, Output, Run, Worker};
+use crate::ipo::Context;
 use crate::ir::{self, DataLayout, Module};
 use crate::{Destination, Diagnostic, Error, Source};
 
@@ -78,9 +80,35 @@ impl Driver {
         Ok(module)
     }
 
-    /// Runs passes.
-    pub fn run(&mut self, pipeline: &Pipeline, module: &mut Module) -> Result<(), Error> {
-        Ok(pipeline.run(module, &mut self.cx)?)
+    /// Links modules, each text or bitcode, into the text of one. A single module is given back as it is.
+    pub fn link<'a>(&mut self, mut sources: Vec<Source<'a>>) -> Result<Source<'a>, Error> {
+        if sources.len() <= 1 {
+            return Ok(sources.pop().unwrap_or_else(|| Source::new("<no input>", Vec::new())));
+        }
+        let mut worker = self.llvm.start(&Job::Run(Run::default()))?;
+        let linked = self.cx.phase("link", |_| {
+            for (index, source) in sources.iter().enumerate() {
+                if index > 0 {
+                    worker.next_input();
+                }
+                worker.feed(&source.bytes);
+            }
+            worker.finish()
+        });
+        match linked {
+            Ok(output) => Ok(Source::new("<linked module>", self.keep_log(output))),
+            Err(error @ (codegen::Error::Failed(_) | codegen::Error::BadBitcode(_))) => {
+                // If an input is at fault, reading it alone gives its name and the place.
+                sources.into_iter().try_for_each(|source| self.load_source(source).map(drop))?;
+                Err(error.into())
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Moves the [log](Self::log) to the standard error.
+    pub fn print_log(&mut self) {
+        io::stderr().write_all(std::mem::take(&mut self.log).as_bytes()).ok();
     }
 
     /// Writes bitcode if the path ends in `.bc`, and else text.
@@ -100,7 +128,7 @@ impl Driver {
         }
     }
 
-    /// Makes assembly or an object, after LLVM's own pipeline for the level.
+    /// Makes assembly or an object, after LLVM's own pipeline for the level. [`run_to`](Self::run_to) takes any.
     pub fn compile(&mut self, module: &Module, options: &Compile) -> Result<Vec<u8>, Error> {
         self.convert(module, self.llvm.start(&Job::Compile(options.clone()))?, "codegen")
     }
