@@ -45,7 +45,7 @@ mod check_facts;
 mod deduce;
 mod grammar;
 mod internalize;
-mod names;
+pub mod names;
 mod pass;
 mod pipeline;
 mod registry;

@@ -1,7 +1,7 @@
 //! Help with names that were mistyped.
 
 /// Up to three names that `typed` may be a slip for, the likeliest first.
-pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     const MIN_SIMILARITY: f64 = 0.75;
     const MAX_GAP: f64 = 0.1;
     let typed = typed.to_lowercase();
@@ -15,7 +15,7 @@ pub(crate) fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>)
 }
 
 /// The message that `typed` is no `kind` of those that `names` lists.
-pub(crate) fn unknown<'a>(kind: &str, typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn unknown<'a>(kind: &str, typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     match nearest(typed, names).as_slice() {
         [] => format!("unknown {kind} '{typed}'"),
         near => format!("unknown {kind} '{typed}'; did you mean '{}'?", near.join("' or '")),

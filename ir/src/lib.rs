@@ -55,7 +55,7 @@ pub use types::*;
 pub use typing::*;
 pub use value::*;
 pub use verify::{VerifyError, verify};
-pub use write::{FunctionText, write};
+pub use write::{FunctionText, ModuleText, write};
 
 /// Defines a table index that follows source order.
 macro_rules! entity {

@@ -86,6 +86,17 @@ impl Module {
         &self[self[global.into()].name]
     }
 
+    /// The constants that a global holds outside its code: an initializer, an alias's target, or a function's prefix,
+    /// prologue and personality.
+    pub fn held_by(&self, global: Global) -> impl Iterator<Item = Value> + use<> {
+        let held = match global {
+            Global::Var(var) => [self[var].initializer, None, None],
+            Global::Alias(alias) => [Some(self[alias].target), None, None],
+            Global::Func(func) => [self[func].prefix, self[func].prologue, self[func].personality],
+        };
+        held.into_iter().flatten()
+    }
+
     /// A function's result and parameter types.
     #[inline]
     pub fn signature_of(&self, func: Func) -> &Signature {

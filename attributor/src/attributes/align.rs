@@ -75,6 +75,10 @@ impl ValueAttribute for Aligned {
             edits.set_attr(target, Attr::Align, AttrValue::Int(align.bytes()));
         }
     }
+
+    fn in_words(_: &InformationCache<'_>, align: &Align) -> String {
+        format!("align {}", align.bytes())
+    }
 }
 
 fn of_number(pool: &Pool, number: Value) -> Align {

@@ -45,6 +45,15 @@ impl Attribute for Assumptions {
             edits.set_string(cx.module, func, KEY, Vec::from_iter(names.iter().cloned()).join(&b','));
         }
     }
+
+    fn describe(_: &InformationCache<'_>, assumptions: &Self::Fact) -> String {
+        let Some(names) = assumptions.members() else { return "assuming anything".to_owned() };
+        format!("{KEY:?}={:?}", String::from_utf8_lossy(&Vec::from_iter(names.iter().cloned()).join(&b',')))
+    }
+
+    fn is_about(cache: &InformationCache<'_>, func: Func) -> bool {
+        Self::applies(cache, func)
+    }
 }
 
 fn stated(pool: &Pool, attrs: &Attrs) -> MustSet<Vec<u8>> {

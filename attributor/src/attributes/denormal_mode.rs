@@ -64,6 +64,10 @@ impl Attribute for DenormalMode {
             edits.set_string(cx.module, func, "denormal-fp-math-f32", &float);
         }
     }
+
+    fn is_about(cache: &InformationCache<'_>, func: Func) -> bool {
+        Self::applies(cache, func)
+    }
 }
 
 impl Modes {

@@ -14,7 +14,7 @@ use surmise_ir::{
 use super::{Demand, Epochs, NoUndef, NonNull};
 use crate::lattice::{AtLeast, Lattice};
 use crate::queries::{Code, Crossing, Offset, Point, ValueAttribute, is_passed_in_memory};
-use crate::{Arg, Cx, Edits, InformationCache, Key, Stage, Summary, Target, ordered_lattice, product_lattice};
+use crate::{Arg, Claim, Cx, Edits, InformationCache, Key, Stage, Summary, Target, ordered_lattice, product_lattice};
 
 /// The sizes of objects, less the offsets into them, and the bytes that accesses demand.
 #[doc(alias = "AADereferenceable")]
@@ -195,6 +195,23 @@ impl ValueAttribute for Dereferenceable {
         } else if size > stated(Attr::DereferenceableOrNull) {
             edits.set_attr(target, Attr::DereferenceableOrNull, AttrValue::Int(size));
         }
+    }
+
+    fn in_words(_: &InformationCache<'_>, &Pointee { extent, life }: &Pointee) -> String {
+        match extent.0 {
+            0 => "of unknown size".to_owned(),
+            u64::MAX => "null or without a value".to_owned(),
+            size if life <= Life::Now => format!("{size} bytes, unless null"),
+            size => format!("{size} bytes that may be freed"),
+        }
+    }
+
+    fn named_claims() -> Vec<Claim<Pointee>> {
+        let fact = Pointee::new(Some(1), Life::Now);
+        vec![
+            Claim { names: &["dereferenceable"], fact, needs: &["noundef", "nonnull"] },
+            Claim { names: &["dereferenceable_or_null"], fact, needs: &["noundef"] },
+        ]
     }
 }
 

@@ -2,14 +2,14 @@
 //!
 //! The facts rise: a write has to happen, so a recursive call that passes the pointer on is no proof of one.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use surmise_ir::analysis::Use;
 use surmise_ir::{Attr, AttrValue, Block, Capture, CastOp, Inst, ModRef, Op, Slot, Value};
 
 use super::PointerUse;
 use crate::lattice::{ByteRanges, Lattice};
 use crate::queries::{Call, Code, Offset, is_passed_in_memory};
-use crate::{Arg, Attribute, Cx, Edits, InformationCache, Position, Stage};
+use crate::{Arg, Attribute, Cause, Cx, Edits, InformationCache, Position, Stage, spell};
 
 /// The bytes whose first access, on every path, is a plain write, and which every path that returns has written.
 pub struct Initializes;
@@ -43,10 +43,12 @@ impl Attribute for Initializes {
     }
 
     fn update(cx: &Cx<'_>, arg: Arg) -> ByteRanges {
+        let code = || cx.body(arg.func).expect("the attribute applies only to definitions");
         if !cx.get::<PointerUse>(arg).access.contains(ModRef::WRITE) {
+            cx.blame(|| obstacle(&code(), &[]));
             return ByteRanges::worst();
         }
-        let code = cx.body(arg.func).expect("the attribute applies only to definitions");
+        let code = code();
         let mut effects = Vec::new();
         code.for_each_offset_use(
             Value::Arg(arg.index),
@@ -55,10 +57,11 @@ impl Attribute for Initializes {
             |at, offset| effects.extend(Effect::of(&code, at, offset)),
         );
         let written: ByteRanges = effects.iter().flat_map(|effect| effect.writes.ranges()).copied().collect();
+        effects.sort_by_key(|effect| code.index.order(effect.inst));
         if written.is_empty() {
+            cx.blame(|| obstacle(&code, &effects));
             return written;
         }
-        effects.sort_by_key(|effect| code.index.order(effect.inst));
         let in_one_block = |a: &Effect, b: &Effect| code.body.block_of(a.inst) == code.body.block_of(b.inst);
         let by_block: FxHashMap<Block, &[Effect]> =
             effects.chunk_by(in_one_block).map(|run| (code.body.block_of(run[0].inst), run)).collect();
@@ -83,6 +86,7 @@ impl Attribute for Initializes {
             }
             later
         });
+        cx.blame(|| obstacle(&code, &effects));
         on_all_paths.meet(&written)
     }
 
@@ -90,6 +94,46 @@ impl Attribute for Initializes {
         if *bytes != Self::known(cx, arg) {
             edits.set_attr(arg, Attr::Initializes, AttrValue::Ranges(bytes.ranges().into()));
         }
+    }
+
+    fn describe(cache: &InformationCache<'_>, bytes: &ByteRanges) -> String {
+        match bytes.ranges() {
+            [] => "not initializes".to_owned(),
+            ranges => spell(cache.module, Attr::Initializes, AttrValue::Ranges(ranges.into())),
+        }
+    }
+
+    fn is_about(cache: &InformationCache<'_>, arg: Arg) -> bool {
+        cache.module.is_ptr(Position::Arg(arg).ty(cache))
+    }
+}
+
+/// The first read or `ret` on a path that has written nothing. `effects` are in source order.
+fn obstacle(code: &Code<'_>, effects: &[Effect]) -> Cause {
+    let mut first = FxHashMap::<Block, &Effect>::default();
+    for effect in effects.iter().filter(|effect| !effect.reads.is_empty() || !effect.writes.is_empty()) {
+        first.entry(code.body.block_of(effect.inst)).or_insert(effect);
+    }
+    let blame = |inst, text: &str| Cause::Instruction(code.func, inst, text.to_owned());
+    let (mut pending, mut seen) = (vec![code.body.entry()], FxHashSet::default());
+    while let Some(block) = pending.pop() {
+        let end = code.body.terminator(block);
+        match first.get(&block) {
+            Some(effect) if effect.writes.is_empty() => {
+                return blame(effect.inst, "may be read or kept before it is written");
+            }
+            Some(_) => {}
+            None if code.body[end].op == Op::Ret && code.is_live(end) => {
+                return blame(end, "has no write at a known offset on a path that returns");
+            }
+            None => pending.extend(
+                code.index.cfg.succs(block).iter().filter(|&&next| code.is_edge_live(block, next) && seen.insert(next)),
+            ),
+        }
+    }
+    match effects.iter().find(|effect| !effect.writes.is_empty()) {
+        Some(write) => blame(write.inst, "has no further bytes that every path writes first"),
+        None => blame(code.body.terminator(code.body.entry()), "has no write at a known offset on any path"),
     }
 }
 

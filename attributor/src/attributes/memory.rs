@@ -8,7 +8,7 @@ use super::PointerUse;
 use crate::cache::{Origin, Origins};
 use crate::lattice::Lattice;
 use crate::queries::{Call, Code};
-use crate::{Arg, Attribute, Cx, Edits, InformationCache, Key, Stage};
+use crate::{Arg, Attribute, Claim, Cx, Edits, InformationCache, Key, Stage, spell};
 
 /// The effects of all live instructions, each placed by the origin of its pointer.
 #[doc(alias = "AAMemoryBehavior", alias = "AAMemoryLocation")]
@@ -45,6 +45,19 @@ impl Attribute for Memory {
         if effects != Self::known(cx, func) {
             edits.set_attr(func, Attr::Memory, AttrValue::Int(effects.bits()));
         }
+    }
+
+    fn describe(cache: &InformationCache<'_>, effects: &MemoryEffects) -> String {
+        spell(cache.module, Attr::Memory, AttrValue::Int(effects.bits()))
+    }
+
+    fn claims() -> Vec<Claim<MemoryEffects>> {
+        vec![
+            Claim::new(&["memory(none)", "readnone"], MemoryEffects::NONE),
+            Claim::new(&["memory(read)", "readonly"], MemoryEffects::everywhere(ModRef::READ)),
+            Claim::new(&["memory(write)", "writeonly"], MemoryEffects::everywhere(ModRef::WRITE)),
+            Claim::new(&["memory(argmem: readwrite)", "argmemonly"], MemoryEffects::only(Location::Arg, ModRef::all())),
+        ]
     }
 }
 

@@ -18,6 +18,7 @@ pub struct NoAliasArg;
 
 impl Attribute for NoAliasArg {
     const NAME: &'static str = "noalias-arg";
+    const FAMILY: &'static str = "noalias";
     const STAGE: Stage = Stage::Values;
     type At = Arg;
     type Fact = bool;
@@ -43,6 +44,10 @@ impl Attribute for NoAliasArg {
 
     fn manifest(cx: &Cx<'_>, edits: &mut Edits, arg: Arg, &holds: &bool) {
         edits.add_attr_if(holds && cx.is_exact(arg.func), arg, Attr::NoAlias);
+    }
+
+    fn is_about(cache: &InformationCache<'_>, arg: Arg) -> bool {
+        cache.module.is_ptr(Position::Arg(arg).ty(cache))
     }
 }
 

@@ -11,6 +11,7 @@ pub struct NoAliasReturn;
 
 impl Attribute for NoAliasReturn {
     const NAME: &'static str = "noalias-return";
+    const FAMILY: &'static str = "noalias";
     const STAGE: Stage = Stage::Effects;
     type At = Func;
     type Fact = bool;
@@ -52,5 +53,9 @@ impl Attribute for NoAliasReturn {
 
     fn manifest(_: &Cx<'_>, edits: &mut Edits, func: Func, &holds: &bool) {
         edits.add_attr_if(holds, Position::Return(func), Attr::NoAlias);
+    }
+
+    fn is_about(cache: &InformationCache<'_>, func: Func) -> bool {
+        cache.module.is_ptr(cache.module.signature_of(func).ret)
     }
 }

@@ -5,7 +5,7 @@ use surmise_ir::{Attr, AttrValue, Attrs, CastOp, Flags, Func, Inst, Op, Pool, Ty
 
 use super::{NoUndef, Range};
 use crate::queries::{Call, Code, Guard, Point, Source, ValueAttribute};
-use crate::{Cx, Edits, InformationCache, Target};
+use crate::{Cx, Edits, InformationCache, Target, spell};
 
 /// The classes that operations can give, less what branches and assumptions rule out. The fact has those that remain.
 #[doc(alias = "AANoFPClass")]
@@ -68,6 +68,13 @@ impl ValueAttribute for NoFpClass {
     fn write(_: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, classes: &FpClass) {
         if let Some(excluded) = classes.to_nofpclass() {
             edits.set_attr(target, Attr::NoFpClass, AttrValue::Int(excluded));
+        }
+    }
+
+    fn in_words(cache: &InformationCache<'_>, classes: &FpClass) -> String {
+        match classes.to_nofpclass() {
+            Some(excluded) => spell(cache.module, Attr::NoFpClass, AttrValue::Int(excluded)),
+            None => if classes.is_empty() { "without a value" } else { "any number" }.to_owned(),
         }
     }
 }

@@ -41,4 +41,8 @@ impl Attribute for NonConvergent {
             }
         }
     }
+
+    fn is_about(cache: &InformationCache<'_>, func: Func) -> bool {
+        cache.states(func, Attr::Convergent)
+    }
 }

@@ -3,7 +3,7 @@
 use surmise_ir::{Attr, Func};
 
 use crate::cache::CallGraph;
-use crate::{Attribute, Cx, Edits, InformationCache, Stage};
+use crate::{Attribute, Cause, Cx, Edits, InformationCache, Stage};
 
 /// Holds when the function is on no cycle of the call graph, in which unknown code calls all that escapes.
 #[doc(alias = "AANoRecurse")]
@@ -20,6 +20,7 @@ impl Attribute for NoRecurse {
     }
 
     fn update(cx: &Cx<'_>, func: Func) -> bool {
+        cx.blame(|| if cx.is_exact(func) { Cause::MayRecurse(func) } else { Cause::NoExactBody(func) });
         cx.is_exact(func) && !cx.entry::<CallGraph>().may_recurse(func)
     }
 

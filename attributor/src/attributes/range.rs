@@ -9,7 +9,7 @@ use super::NoUndef;
 use crate::cache::Site;
 use crate::lattice::{Interval, Lattice};
 use crate::queries::{Code, Guard, Point, ValueAttribute};
-use crate::{Cx, Edits, InformationCache, Target};
+use crate::{Cx, Edits, InformationCache, Target, spell};
 
 /// How many uses are searched for the rest of a counter's loop, and for its bounds.
 const MAX_USES: usize = 8;
@@ -74,6 +74,18 @@ impl ValueAttribute for Range {
         {
             let [start, end] = [start, end].map(|bound| cx.module.int(ty, bound as i128));
             edits.set_attr(target, Attr::Range, AttrValue::Range(start, end));
+        }
+    }
+
+    fn in_words(cache: &InformationCache<'_>, fact: &Interval) -> String {
+        match fact {
+            Interval::Within(range) if let Some((start, end)) = range.to_half_open() => {
+                let [start, end] =
+                    [start, end].map(|bound| cache.module.int(cache.module.int_type(range.bits()), bound as i128));
+                spell(cache.module, Attr::Range, AttrValue::Range(start, end))
+            }
+            Interval::Empty => "without a value".to_owned(),
+            _ => "any number".to_owned(),
         }
     }
 }

@@ -69,6 +69,18 @@ impl Attribute for Returned {
             );
         }
     }
+
+    fn describe(_: &InformationCache<'_>, returned: &Flat<u32>) -> String {
+        match returned {
+            Flat::None => "without a result".to_owned(),
+            Flat::One(index) => format!("returned parameter {index}"),
+            Flat::Many => "not returned".to_owned(),
+        }
+    }
+
+    fn is_about(cache: &InformationCache<'_>, func: Func) -> bool {
+        cache.module.signature_of(func).params.contains(&cache.module.signature_of(func).ret)
+    }
 }
 
 impl Call<'_> {

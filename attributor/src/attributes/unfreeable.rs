@@ -5,7 +5,7 @@ use surmise_ir::{Attr, Attrs, CastOp, Constant, Func, Inst, Op, Pool, Type, Valu
 
 use super::{NoFree, PointerUse};
 use crate::queries::{Code, Point, ValueAttribute};
-use crate::{Arg, Cx, Edits, InformationCache, Key, Plan, Target};
+use crate::{Arg, Claim, Cx, Edits, InformationCache, Key, Plan, Target};
 
 /// Holds of a pointer that is based on no heap block.
 pub struct Unfreeable;
@@ -45,6 +45,14 @@ impl ValueAttribute for Unfreeable {
     }
 
     fn write(_: &Cx<'_>, _: &mut Edits, _: Target, _: Type, _: &bool) {}
+
+    fn in_words(_: &InformationCache<'_>, &holds: &bool) -> String {
+        if holds { "nofree" } else { "perhaps on the heap" }.to_owned()
+    }
+
+    fn named_claims() -> Vec<Claim<bool>> {
+        vec![Claim::new(&["nofree"], true)]
+    }
 }
 
 impl Plan {
@@ -59,5 +67,6 @@ impl Plan {
                 );
             }
         })
+        .explained_by::<Unfreeable>()
     }
 }

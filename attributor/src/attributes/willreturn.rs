@@ -3,14 +3,14 @@
 //! A cycle proves nothing here. The solver may assume that callees end only because each function on a cycle of
 //! calls needs a reason of its own.
 
-use surmise_ir::analysis::all_cycles_bounded;
+use surmise_ir::analysis::unbounded_cycle;
 use surmise_ir::metadata::MdKind;
 use surmise_ir::{Attr, Block, Func, ModRef, Slot};
 
 use super::{Memory, NoSync};
 use crate::cache::CallGraph;
 use crate::queries::Code;
-use crate::{Attribute, Cx, Edits, InformationCache, Stage};
+use crate::{Attribute, Cause, Cx, Edits, InformationCache, Stage};
 
 /// Holds when each live call ends, and so does each loop and recursion.
 #[doc(alias = "AAWillReturn", alias = "AAMustProgress")]
@@ -42,11 +42,15 @@ impl Attribute for WillReturn {
         let loops_end = || {
             !code.index.cfg.has_cycle()
                 || all_loops_must_progress(&code) && is_silent()
-                || all_cycles_bounded(cx.module, code.body, &code.index.cfg, code.index.dominators())
+                || unbounded_cycle(cx.module, code.body, &code.index.cfg, code.index.dominators())
+                    .inspect(|&header| cx.blame(|| Cause::Loop(func, header)))
+                    .is_none()
         };
-        steps_end
-            && (cx.states(func, Attr::MustProgress) && is_silent()
-                || !cx.entry::<CallGraph>().is_on_direct_cycle(func) && loops_end())
+        let recursion_ends = || {
+            let recurses = cx.entry::<CallGraph>().is_on_direct_cycle(func);
+            recurses.then(|| cx.blame(|| Cause::Recurses(func))).is_none()
+        };
+        steps_end && (cx.states(func, Attr::MustProgress) && is_silent() || recursion_ends() && loops_end())
     }
 
     fn manifest(_: &Cx<'_>, edits: &mut Edits, func: Func, &holds: &bool) {

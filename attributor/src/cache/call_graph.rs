@@ -96,6 +96,16 @@ impl Edges<'_> {
 
 impl ModuleEntry for CallGraph {
     fn build(cache: &InformationCache<'_>) -> Self {
+        let [may_recurse, on_direct_cycle] = Self::edges(cache).map(on_cycles);
+        Self { may_recurse, on_direct_cycle }
+    }
+}
+
+impl CallGraph {
+    /// The edges behind [`may_recurse`](Self::may_recurse), and those behind
+    /// [`is_on_direct_cycle`](Self::is_on_direct_cycle). Functions go by their ids, the next number is unknown code,
+    /// and later ones are sets of callees.
+    pub fn edges(cache: &InformationCache<'_>) -> [Vec<(usize, usize)>; 2] {
         let module = cache.module;
         let unknown_code = module.functions.len();
         let mut edges = Edges { cache, unknown_code, sets: FxHashMap::default(), all: Vec::new(), direct: Vec::new() };
@@ -119,14 +129,12 @@ impl ModuleEntry for CallGraph {
                 edges.all.push((func.index(), unknown_code));
             }
         }
-        let nodes = unknown_code + 1 + edges.sets.len();
-        Self { may_recurse: on_cycles(nodes, edges.all), on_direct_cycle: on_cycles(nodes, edges.direct) }
+        [edges.all, edges.direct]
     }
 }
 
-fn on_cycles(nodes: usize, edges: Vec<(usize, usize)>) -> FixedBitSet {
-    let mut on_cycle = FixedBitSet::with_capacity(nodes);
-    on_cycle.extend(edges.iter().filter(|(from, to)| from == to).map(|&(from, _)| from));
+fn on_cycles(edges: Vec<(usize, usize)>) -> FixedBitSet {
+    let mut on_cycle: FixedBitSet = edges.iter().filter(|(from, to)| from == to).map(|&(from, _)| from).collect();
     let graph =
         DiGraph::<(), ()>::from_edges(edges.iter().map(|&(from, to)| (NodeIndex::new(from), NodeIndex::new(to))));
     // Kosaraju's method, because petgraph's Tarjan recurses.

@@ -127,12 +127,7 @@ impl ModuleEntry for Symbols {
             if !module[global].linkage.is_local() || is_in_section {
                 escapes.add(module, global.into());
             }
-            let held = match global {
-                Global::Var(var) => [module[var].initializer, None, None],
-                Global::Alias(alias) => [Some(module[alias].target), None, None],
-                Global::Func(func) => [module[func].prefix, module[func].prologue, module[func].personality],
-            };
-            held.into_iter().flatten().for_each(|constant| escapes.add(module, constant));
+            module.held_by(global).for_each(|constant| escapes.add(module, constant));
         }
         for (func, (body, index)) in module.funcs().filter_map(|func| Some((func, cache.indexed(func)?))) {
             for &at in &index.mentions {

@@ -91,6 +91,7 @@ impl<'a> Call<'a> {
     #[inline]
     fn fact_of_callees<A: Attribute<At: CalleeKey>>(&self, param: u32) -> A::Fact {
         let cx = self.code.cx;
+        cx.turn_to(self.code.func, self.inst);
         let fact = match self.callee {
             Some(callee) => A::At::of(cx, callee, param).map(|key| cx.get::<A>(key)),
             None => CalleeSet::of(self.code.body, self.inst).map(|set| cx.get::<OfEach<A>>((set, param))),

@@ -6,7 +6,7 @@ use surmise_ir::Func;
 
 use crate::cache::CalleeSet;
 use crate::lattice::Lattice;
-use crate::{Arg, Attribute, Cx, InformationCache, Key, Position, Stage};
+use crate::{Arg, Attribute, Claim, Cx, InformationCache, Key, Position, Stage, Subject};
 
 /// A key that each callee has one of.
 pub trait CalleeKey: Key {
@@ -35,13 +35,18 @@ impl CalleeKey for Position {
     }
 }
 
-impl Key for (CalleeSet, u32) {}
+impl Key for (CalleeSet, u32) {
+    fn subject(self, _: &InformationCache<'_>) -> Subject {
+        Subject::Callees(self.0)
+    }
+}
 
 /// The meet of `A` over a set. It is one node, however many calls have the set.
 pub(super) struct OfEach<A>(PhantomData<A>);
 
 impl<A: Attribute<At: CalleeKey>> Attribute for OfEach<A> {
     const NAME: &'static str = "callee-set";
+    const FAMILY: &'static str = A::FAMILY;
     const STAGE: Stage = A::STAGE;
     const CHANGES: u8 = A::CHANGES;
     type At = (CalleeSet, u32);
@@ -50,6 +55,14 @@ impl<A: Attribute<At: CalleeKey>> Attribute for OfEach<A> {
     fn update(cx: &Cx<'_>, (set, param): Self::At) -> A::Fact {
         let keys = set.members(cx.module).map(|member| A::At::of(cx, member?, param));
         A::Fact::meet_all(keys.map(|key| key.map_or_else(Lattice::worst, |key| cx.get::<A>(key))))
+    }
+
+    fn describe(cache: &InformationCache<'_>, fact: &A::Fact) -> String {
+        A::describe(cache, fact)
+    }
+
+    fn claims() -> Vec<Claim<A::Fact>> {
+        A::claims()
     }
 }
 

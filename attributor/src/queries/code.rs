@@ -8,7 +8,7 @@ use super::Call;
 use crate::attributes::Flow;
 use crate::cache::{BodyIndex, Site};
 use crate::lattice::{Lattice, Potential};
-use crate::{Arg, Cx, Watch};
+use crate::{Arg, Cause, Cx, Look, Watch};
 
 /// The live code of one function.
 #[derive(Clone, Copy)]
@@ -110,13 +110,20 @@ impl Cx<'_> {
     /// A function's code, if it is sure to be what calls run. Only that proves anything to callers.
     #[inline]
     pub fn exact_body(&self, func: Func) -> Option<Code<'_>> {
-        self.is_exact(func).then(|| self.body(func)).flatten()
+        if !self.is_exact(func) {
+            self.blame(|| Cause::NoExactBody(func));
+            return None;
+        }
+        self.body(func)
     }
 
     /// The live calls that run a function, if there can be no others.
     pub fn all_live_calls_of(&self, func: Func) -> Option<impl Iterator<Item = (Site, Call<'_>)>> {
-        let sites = (self.is_exact(func) && !self.has_unknown_uses(func)).then(|| self.symbols().sites(func))?;
-        Some(sites.iter().filter_map(|&site| {
+        if !self.is_exact(func) || self.has_unknown_uses(func) {
+            self.blame(|| Cause::UnknownCallers(func));
+            return None;
+        }
+        Some(self.symbols().sites(func).iter().filter_map(|&site| {
             let caller = self.body(site.caller).filter(|caller| caller.is_live(site.inst))?;
             Some((site, caller.call(site.inst)?))
         }))
@@ -142,7 +149,8 @@ impl<'a> Code<'a> {
     /// Whether an instruction may run.
     #[inline]
     pub fn is_live(&self, inst: Inst) -> bool {
-        self.flow.on(inst.index() as u32).is_live(inst)
+        let is_live = self.flow.on(inst.index() as u32).is_live(inst);
+        self.cx.sees(Look { func: self.func, inst, is_at_value: false }, is_live)
     }
 
     /// Whether control may pass from a block to one of its successors.

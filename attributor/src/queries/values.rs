@@ -6,7 +6,7 @@ use surmise_ir::{Attrs, Flags, Func, Inst, Op, Pool, Slot, Type, Value};
 use super::{Call, Code, Point, is_passed_in_memory};
 use crate::attributes::{Demand, Demands};
 use crate::lattice::Lattice;
-use crate::{Attribute, Cx, Edits, InformationCache, Position, Stage, Target};
+use crate::{Attribute, Claim, Cx, Edits, InformationCache, Look, Position, Stage, Target, describe_plainly};
 
 /// How many instructions are looked through before one gets a node, which remembers its fact.
 const MAX_STEPS: u8 = 4;
@@ -66,6 +66,16 @@ pub trait ValueAttribute: Sized + 'static {
 
     /// Writes a fact that is better than what is stated.
     fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, ty: Type, fact: &Self::Fact);
+
+    /// See [`Attribute::describe`].
+    fn in_words(_cache: &InformationCache<'_>, fact: &Self::Fact) -> String {
+        describe_plainly(Self::NAME, fact)
+    }
+
+    /// See [`Attribute::claims`].
+    fn named_claims() -> Vec<Claim<Self::Fact>> {
+        Vec::new()
+    }
 }
 
 /// A way out of a function.
@@ -136,6 +146,9 @@ impl Code<'_> {
 
     /// The fact of an instruction, from those of its operands at a point that it comes before.
     fn step<V: ValueAttribute>(&self, inst: Inst, point: Point, steps: u8) -> V::Fact {
+        if !self.cx.sees(Look { func: self.func, inst, is_at_value: true }, true) {
+            return V::Fact::best();
+        }
         let own = V::of_inst(self, inst, &|operand| self.fact_within::<V>(operand, point, steps));
         let Some(call) = self.call(inst) else { return own };
         let result_attrs = || call.all_attrs(Slot::Return);
@@ -251,5 +264,17 @@ impl<V: ValueAttribute> Attribute for V {
         if *fact != V::Fact::worst() && *fact != Self::known(cx, at) {
             V::write(cx, edits, at.into(), at.ty(cx), fact);
         }
+    }
+
+    fn describe(cache: &InformationCache<'_>, fact: &V::Fact) -> String {
+        V::in_words(cache, fact)
+    }
+
+    fn claims() -> Vec<Claim<V::Fact>> {
+        V::named_claims()
+    }
+
+    fn is_about(cache: &InformationCache<'_>, at: Position) -> bool {
+        V::fits(cache.module, at.ty(cache))
     }
 }

@@ -1,6 +1,7 @@
 //! What an attribute is.
 
-use super::{Cx, Key, Signals};
+use super::wording::describe_plainly;
+use super::{Claim, Cx, Key, Signals};
 use crate::lattice::Lattice;
 use crate::{Edits, InformationCache};
 
@@ -68,6 +69,8 @@ pub trait Attribute: 'static {
     /// Whether [`update`](Self::update) is [checked](super::Settings::checks_monotonicity) to be monotone. A lattice
     /// that cannot order two spellings of one claim must say no. Its facts are still true, but may depend on the schedule.
     const IS_MONOTONE: bool = true;
+    /// Its name in explanations. Attributes that make one claim of different keys may share it.
+    const FAMILY: &'static str = Self::NAME;
 
     /// What the claim is about.
     type At: Key;
@@ -89,6 +92,21 @@ pub trait Attribute: 'static {
 
     /// Writes the settled fact into the IR.
     fn manifest(_cx: &Cx<'_>, _edits: &mut Edits, _at: Self::At, _fact: &Self::Fact) {}
+
+    /// A fact in words, for explanations and graphs. One that reads like the worst counts as not holding.
+    fn describe(_cache: &InformationCache<'_>, fact: &Self::Fact) -> String {
+        describe_plainly(Self::FAMILY, fact)
+    }
+
+    /// The levels of a fact that an explanation may be asked for by name.
+    fn claims() -> Vec<Claim<Self::Fact>> {
+        Vec::new()
+    }
+
+    /// Whether the claim has any meaning at a key, as `nonnull` has none for an integer. If not, it is not listed.
+    fn is_about(_cache: &InformationCache<'_>, _at: Self::At) -> bool {
+        true
+    }
 }
 
 /// A heavy attribute: it keeps working state, hears which inputs changed, and publishes sets that only grow.
@@ -117,6 +135,11 @@ pub trait Incremental: 'static {
 
     /// Writes the settled facts into the IR.
     fn manifest(_cx: &Cx<'_>, _edits: &mut Edits, _at: Self::At, _facts: &Self::Facts) {}
+
+    /// The settled facts in words, for explanations and graphs.
+    fn describe(_cache: &InformationCache<'_>, _at: Self::At, _facts: &Self::Facts) -> String {
+        Self::NAME.to_owned()
+    }
 }
 
 /// Why an [`Incremental`] attribute is updated.

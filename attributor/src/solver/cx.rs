@@ -9,9 +9,10 @@ use cranelift_entity::EntityRef;
 
 use super::choice::{Choices, Decisions};
 use super::graph::{Graph, Node};
+use super::replay::Observer;
 use super::summary::{Summaries, Summary};
 use super::table::{Heavy, Plain, Table};
-use super::{Attribute, Choice, Cost, Incremental, Schedule, Settings, Stage, Wake, Watch};
+use super::{Attribute, Cause, Choice, Cost, FactId, Incremental, Schedule, Settings, Stage, Wake, Watch};
 use crate::type_map::TypeMap;
 use crate::{Hooks, InformationCache};
 
@@ -27,6 +28,7 @@ pub struct Cx<'m> {
     pub(super) tables: TypeMap<dyn Table>,
     pub(super) choices: TypeMap<dyn Decisions>,
     pub(super) takes_safe_choices: bool,
+    pub(super) observer: Observer,
     graphs: [RefCell<Graph>; Stage::COUNT],
     running: Cell<Option<Running>>,
     reads: Cell<Reads>,
@@ -73,6 +75,7 @@ impl<'m> Cx<'m> {
             tables: TypeMap::default(),
             choices: TypeMap::default(),
             takes_safe_choices: false,
+            observer: Observer::default(),
             graphs: Default::default(),
             running: Cell::new(None),
             reads: Cell::default(),
@@ -117,15 +120,17 @@ impl<'m> Cx<'m> {
         choices.read(self, at, self.running.get().map(|running| running.stage))
     }
 
-    /// Counts that a limit of the running attribute has made its fact worse than it might be.
+    /// Counts that a limit of the running attribute has made its fact worse than it might be. To say which limit,
+    /// [`blame`](Self::blame) it afterwards.
     pub fn report_limit(&self) {
+        self.blame(|| Cause::Limit("is beyond a limit of the attribute".to_owned()));
         if let Some(running) = self.running.get() {
             self.charge(running.table, |cost| cost.limits += 1);
         }
     }
 
     #[inline]
-    fn table<T: Table + Default>(&self) -> (u16, &T) {
+    pub(super) fn table<T: Table + Default>(&self) -> (u16, &T) {
         let (id, table) = self.tables.get_or_insert::<T>(|| Box::new(T::default()));
         (id, (table as &dyn Any).downcast_ref().expect("tables are filed by their type"))
     }
@@ -265,13 +270,20 @@ impl<'m> Cx<'m> {
 
     /// Updates a settled row once more, and describes it if that would change it.
     pub(super) fn recheck(&self, table: u16, row: u32) -> Option<String> {
+        let (fault, is_conclusive) =
+            self.revisit(FactId { table, row }, |signals| self.tables.get(table).recheck(signals, row));
+        if is_conclusive { fault } else { self.recheck(table, row) }
+    }
+
+    /// Runs `update` as a settled fact's own, and tells whether all that it read was settled too. An update that asks
+    /// for a key which the solve never needed has assumed it, and proves nothing.
+    pub(super) fn revisit<T>(&self, FactId { table, row }: FactId, update: impl FnOnce(Signals<'_>) -> T) -> (T, bool) {
         let stage = self.tables.get(table).stage();
         let node = self.graph(stage).add(table, row, true);
-        let fault = self.as_node(stage, table, node, 0, |signals| self.tables.get(table).recheck(signals, row));
-        // An update that asks for a key which the solve never needed has assumed it, and proves nothing.
+        let answer = self.as_node(stage, table, node, 0, update);
         let is_conclusive = self.graph(stage).len() == 1;
         self.solve(stage);
-        if is_conclusive { fault } else { self.recheck(table, row) }
+        (answer, is_conclusive)
     }
 
     pub(super) fn summarize<T>(&self, stage: Stage, table: u16, compute: impl FnOnce() -> T) -> T {
@@ -284,10 +296,11 @@ impl<'m> Cx<'m> {
     }
 
     fn as_running<T>(&self, running: Running, work: impl FnOnce() -> T) -> T {
-        let outer = (self.switch_to(Some(running)), self.reads.take());
+        let outer = (self.switch_to(Some(running)), self.reads.take(), self.observer.is_on.take());
         let result = work();
         self.switch_to(outer.0);
         self.reads.set(outer.1);
+        self.observer.is_on.set(outer.2);
         result
     }
 

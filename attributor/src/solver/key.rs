@@ -6,6 +6,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use surmise_ir::{EntityRef, Func, Inst, Value, Var};
 
+use super::Subject;
 use crate::InformationCache;
 
 /// What an attribute makes claims about. Any small value will do: a reachability question is a key like any other.
@@ -18,6 +19,11 @@ pub trait Key: Copy + Eq + Hash + Debug + Send + 'static {
     /// The keys of a defined function whose facts a pass writes into the IR.
     fn within(_cache: &InformationCache<'_>, _func: Func) -> impl Iterator<Item = Self> {
         std::iter::empty()
+    }
+
+    /// What explanations and graphs say that the key is about.
+    fn subject(self, _cache: &InformationCache<'_>) -> Subject {
+        Subject::Other(format!("{self:?}"))
     }
 }
 
@@ -83,12 +89,20 @@ impl Key for Func {
     fn within(_: &InformationCache<'_>, func: Func) -> impl Iterator<Item = Self> {
         std::iter::once(func)
     }
+
+    fn subject(self, _: &InformationCache<'_>) -> Subject {
+        Subject::Func(self)
+    }
 }
 
 impl Key for Var {
     #[inline]
     fn index(self, _: &InformationCache<'_>) -> Option<usize> {
         Some(EntityRef::index(self))
+    }
+
+    fn subject(self, _: &InformationCache<'_>) -> Subject {
+        Subject::Var(self)
     }
 }
 
@@ -100,6 +114,10 @@ impl Key for Arg {
 
     fn within(cache: &InformationCache<'_>, func: Func) -> impl Iterator<Item = Self> {
         (0..cache.module.signature_of(func).params.len() as u32).map(move |index| Self { func, index })
+    }
+
+    fn subject(self, _: &InformationCache<'_>) -> Subject {
+        Subject::Value(self.into())
     }
 }
 
@@ -115,6 +133,10 @@ impl Key for Position {
 
     fn within(cache: &InformationCache<'_>, func: Func) -> impl Iterator<Item = Self> {
         std::iter::once(Self::Return(func)).chain(Arg::within(cache, func).map(Self::Arg))
+    }
+
+    fn subject(self, _: &InformationCache<'_>) -> Subject {
+        Subject::Value(self)
     }
 }
 

@@ -14,17 +14,26 @@ mod attribute;
 mod choice;
 mod cx;
 mod graph;
+mod inspect;
 mod key;
 mod monotone;
+mod replay;
 mod summary;
 mod table;
+mod wording;
+
+use std::any::TypeId;
 
 pub use attribute::{Attribute, Choice, Incremental, Stage, Wake};
 pub use cx::{Cx, Signals};
+pub use inspect::{Settled, Status};
 pub use key::{Arg, Key, Position};
+pub use replay::{FactId, Goal, Look, Read, Supposed, Trace, Trial};
 pub use summary::Summary;
 use surmise_ir::{Func, Module};
 pub use table::{Cost, Watch};
+pub(crate) use wording::describe_plainly;
+pub use wording::{Cause, Claim, Subject, spell};
 
 use crate::{BodyIndexes, Edits, Hooks, InformationCache};
 
@@ -77,6 +86,8 @@ pub struct Plan(Vec<Step>);
 struct Step {
     name: &'static str,
     manifest: fn(&Cx<'_>, &mut Edits, Func),
+    facts: fn(&Cx<'_>, Func) -> Vec<FactId>,
+    other_names: fn() -> Vec<&'static str>,
 }
 
 impl Plan {
@@ -86,23 +97,59 @@ impl Plan {
         let manifest = |cx: &Cx<'_>, edits: &mut Edits, func| {
             A::At::within(cx, func).for_each(|at| A::manifest(cx, edits, at, &cx.get::<A>(at)));
         };
-        self.with_step(A::NAME, manifest)
+        self.with_step(A::NAME, manifest).explained_by::<A>()
     }
 
     /// Adds a heavy attribute.
     #[must_use]
-    pub fn with_incremental<I: Incremental>(self) -> Self {
+    pub fn with_incremental<I: Incremental>(mut self) -> Self {
         let manifest = |cx: &Cx<'_>, edits: &mut Edits, func| {
             I::At::within(cx, func).for_each(|at| I::manifest(cx, edits, at, cx.watch::<I>(at).on(0)));
         };
-        self.with_step(I::NAME, manifest)
+        let facts = |cx: &Cx<'_>, func: Func| match cx.module[func].body {
+            Some(_) => I::At::within(cx, func).map(|at| cx.heavy_id::<I>(at)).collect(),
+            None => Vec::new(),
+        };
+        self.0.push(Step { name: I::NAME, manifest, facts, other_names: Vec::new });
+        self
     }
 
     /// Adds any other way to find edits for one function.
     #[must_use]
     pub fn with_step(mut self, name: &'static str, manifest: fn(&Cx<'_>, &mut Edits, Func)) -> Self {
-        self.0.push(Step { name, manifest });
+        self.0.push(Step { name, manifest, facts: |_, _| Vec::new(), other_names: Vec::new });
         self
+    }
+
+    /// Has explanations and graphs show the facts of `A` for the last step.
+    #[must_use]
+    pub fn explained_by<A: Attribute>(mut self) -> Self {
+        if let Some(step) = self.0.last_mut() {
+            step.facts = |cx, func| {
+                // Other keys may count on a body.
+                let of_headers = [TypeId::of::<Func>(), TypeId::of::<Arg>(), TypeId::of::<Position>()];
+                match cx.module[func].body.is_some() || of_headers.contains(&TypeId::of::<A::At>()) {
+                    true => A::At::within(cx, func).map(|at| cx.fact_id::<A>(at)).collect(),
+                    false => Vec::new(),
+                }
+            };
+            step.other_names =
+                || A::claims().iter().flat_map(|claim| claim.names).copied().chain([A::FAMILY]).collect();
+        }
+        self
+    }
+
+    /// The facts of one function, for explanations and graphs.
+    pub fn facts(&self, cx: &Cx<'_>, func: Func) -> Vec<FactId> {
+        self.0.iter().flat_map(|step| (step.facts)(cx, func)).collect()
+    }
+
+    /// The names of the attributes, of their families and of their claims, each once.
+    pub fn vocabulary(&self) -> Vec<&'static str> {
+        let mut names: Vec<_> = self.names().chain(self.0.iter().flat_map(|step| (step.other_names)())).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
     }
 
     /// Adds the attributes of `other` whose names are new.

@@ -6,7 +6,7 @@ use append_only_vec::AppendOnlyVec;
 
 use super::key::Rows;
 use super::table::Table;
-use super::{Cost, Cx, Key, Signals, Stage, Wake};
+use super::{Cost, Cx, FactId, Key, Signals, Stage, Wake};
 
 /// Something that many updates need, and that rests only on facts of earlier stages. It has no node and no edges.
 pub trait Summary: 'static {
@@ -26,7 +26,7 @@ pub trait Summary: 'static {
 
 pub(super) struct Summaries<S: Summary> {
     index: RefCell<Rows<S::At>>,
-    values: AppendOnlyVec<S::Value>,
+    pub(super) values: AppendOnlyVec<(S::At, S::Value)>,
     cost: Cell<Cost>,
 }
 
@@ -41,12 +41,14 @@ impl<S: Summary> Summaries<S> {
     #[inline]
     pub(super) fn read(&self, cx: &Cx<'_>, table: u16, at: S::At) -> &S::Value {
         let found = self.index.borrow().get(cx, at);
-        &self.values[found.unwrap_or_else(|| self.add(cx, table, at)) as usize]
+        let row = found.unwrap_or_else(|| self.add(cx, table, at));
+        cx.observer.note(FactId { table, row });
+        &self.values[row as usize].1
     }
 
     #[inline(never)]
     fn add(&self, cx: &Cx<'_>, table: u16, at: S::At) -> u32 {
-        let row = self.values.push(cx.summarize(S::STAGE, table, || S::compute(cx, at))) as u32;
+        let row = self.values.push((at, cx.summarize(S::STAGE, table, || S::compute(cx, at)))) as u32;
         self.index.borrow_mut().insert(cx, at, row);
         row
     }

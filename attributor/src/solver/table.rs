@@ -7,9 +7,10 @@ use std::time::Duration;
 use append_only_vec::AppendOnlyVec;
 
 use super::graph::{Node, WHOLE};
+use super::inspect::Inspect;
 use super::key::Rows;
 use super::monotone::{Answers, inversion};
-use super::{Attribute, Cx, Incremental, Signals, Stage, Wake};
+use super::{Attribute, Cx, FactId, Incremental, Signals, Stage, Wake};
 use crate::lattice::Lattice;
 
 /// The work that one attribute took.
@@ -28,7 +29,7 @@ pub struct Cost {
 }
 
 /// All facts of one attribute, with its types hidden.
-pub(super) trait Table: Any + Send {
+pub(super) trait Table: Inspect + Any + Send {
     fn stage(&self) -> Stage;
 
     fn cost(&self) -> &Cell<Cost>;
@@ -49,18 +50,18 @@ pub(super) trait Table: Any + Send {
 
 pub(super) struct Plain<A: Attribute> {
     index: RefCell<Rows<A::At>>,
-    rows: RefCell<Vec<PlainRow<A>>>,
+    pub(super) rows: RefCell<Vec<PlainRow<A>>>,
     answers: RefCell<Answers<A::Fact>>,
     cost: Cell<Cost>,
 }
 
-struct PlainRow<A: Attribute> {
-    at: A::At,
-    fact: A::Fact,
-    known: A::Fact,
+pub(super) struct PlainRow<A: Attribute> {
+    pub(super) at: A::At,
+    pub(super) fact: A::Fact,
+    pub(super) known: A::Fact,
     /// `None` once the fact is final.
     node: Option<Node>,
-    changes: u8,
+    pub(super) changes: u8,
 }
 
 impl<A: Attribute> Default for Plain<A> {
@@ -73,11 +74,19 @@ impl<A: Attribute> Default for Plain<A> {
 impl<A: Attribute> Plain<A> {
     #[inline]
     pub(super) fn read(&self, cx: &Cx<'_>, table: u16, at: A::At) -> A::Fact {
-        let found = self.index.borrow().get(cx, at);
-        let row = found.unwrap_or_else(|| self.add(cx, table, at));
-        let row = &self.rows.borrow()[row as usize];
+        let id = self.id(cx, table, at);
+        let row = &self.rows.borrow()[id.row as usize];
+        if cx.observer.is_on.get() {
+            return Self::suppose(cx, id, &row.fact);
+        }
         cx.note_read(A::STAGE, A::NAME, row.node, WHOLE);
         if cx.reads_first_facts(A::STAGE) { Self::first_fact(cx, at, &row.known).0 } else { row.fact.clone() }
+    }
+
+    #[inline]
+    pub(super) fn id(&self, cx: &Cx<'_>, table: u16, at: A::At) -> FactId {
+        let found = self.index.borrow().get(cx, at);
+        FactId { table, row: found.unwrap_or_else(|| self.add(cx, table, at)) }
     }
 
     /// The fact that a key starts with, and whether it needs an update.
@@ -172,13 +181,13 @@ impl<A: Attribute> Table for Plain<A> {
 
 pub(super) struct Heavy<I: Incremental> {
     index: RefCell<Rows<I::At>>,
-    rows: AppendOnlyVec<HeavyRow<I>>,
+    pub(super) rows: AppendOnlyVec<HeavyRow<I>>,
     cost: Cell<Cost>,
 }
 
-struct HeavyRow<I: Incremental> {
-    at: I::At,
-    facts: I::Facts,
+pub(super) struct HeavyRow<I: Incremental> {
+    pub(super) at: I::At,
+    pub(super) facts: I::Facts,
     work: RefCell<I::Work>,
     node: Cell<Option<Node>>,
     has_read_unsettled: Cell<bool>,
@@ -217,8 +226,15 @@ impl<I: Incremental> Default for Heavy<I> {
 impl<I: Incremental> Heavy<I> {
     #[inline]
     pub(super) fn watch<'a>(&'a self, cx: &'a Cx<'a>, table: u16, at: I::At) -> Watch<'a, I> {
+        let id = self.id(cx, table, at);
+        cx.observer.note(id);
+        Watch { cx, row: &self.rows[id.row as usize] }
+    }
+
+    #[inline]
+    pub(super) fn id(&self, cx: &Cx<'_>, table: u16, at: I::At) -> FactId {
         let found = self.index.borrow().get(cx, at);
-        Watch { cx, row: &self.rows[found.unwrap_or_else(|| self.add(cx, table, at)) as usize] }
+        FactId { table, row: found.unwrap_or_else(|| self.add(cx, table, at)) }
     }
 
     #[inline(never)]

@@ -40,13 +40,23 @@ impl Attributor {
         Plan::default().with_incremental::<Flow>().names().chain(Plan::full().names()).collect()
     }
 
-    fn steps(session: &mut Session<'_>) -> Result<(), Unsound> {
+    /// Does all that the pass does before it deduces attributes. A solver then finds what the pass would.
+    pub fn simplify(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
+        cx.verified = false;
+        self.options.run(module, cx, &self.settings, Self::rewrites).map_err(|fault| PassError::new(self, fault))
+    }
+
+    fn rewrites(session: &mut Session<'_>) -> Result<(), Unsound> {
         session.rewrite("promote", |session| Ok(session.promote(|_| true)))?;
         memory::simplify(session)?;
         if session.rewrite("indirect-calls", indirect::run)? | session.rewrite("privatize", Session::privatize)? {
             memory::simplify(session)?;
         }
-        session.rewrite("dead-code", Session::remove_dead_code)?;
+        session.rewrite("dead-code", Session::remove_dead_code)
+    }
+
+    fn steps(session: &mut Session<'_>) -> Result<(), Unsound> {
+        Self::rewrites(session)?;
         // Attributes are deduced from the simplified code, where more callees are known and fewer uses remain.
         session.deduce("attributes", &Plan::full())?;
         Ok(())

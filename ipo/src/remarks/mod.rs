@@ -53,7 +53,7 @@ pub enum RemarkKind {
 }
 
 /// A place in a source file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct SourceLocation {
     /// The file, as the front end named it.
     pub file: String,
@@ -159,7 +159,7 @@ impl Remarks {
 
 impl Subject {
     /// The line of the instruction, or else that of the function.
-    fn locate(self, module: &Module) -> Option<SourceLocation> {
+    pub fn locate(self, module: &Module) -> Option<SourceLocation> {
         let function = &module[self.func];
         let field = |node: Md, field| module.metadata.node(node).given(field);
         let number = |node, name| field(node, name).and_then(|number| number.as_number(module)).unwrap_or(0) as u32;

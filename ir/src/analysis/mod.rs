@@ -24,5 +24,5 @@ pub use fp_class::{Denormals, Flush, FpClass};
 pub use lists::Lists;
 pub use loops::Loops;
 pub use range::IntRange;
-pub use termination::all_cycles_bounded;
+pub use termination::{all_cycles_bounded, unbounded_cycle};
 pub use uses::{Use, Uses};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::io;
+use std::sync::Arc;
 
 use super::attrs::Setting;
 use super::numbering::{LocalNumbers, ModuleNumbers};
@@ -74,12 +75,37 @@ impl Module {
 
     /// Numbers the unnamed values of a function, in time proportional to its size.
     pub fn function_text(&self, func: Func) -> FunctionText<'_> {
-        let body = self[func].body.as_ref();
+        self.text().function(func)
+    }
+
+    /// Shows parts of many functions, and numbers the unnamed globals only once.
+    pub fn text(&self) -> ModuleText<'_> {
+        ModuleText { module: self, numbers: Arc::default() }
+    }
+}
+
+/// Shows parts of one module.
+pub struct ModuleText<'a> {
+    module: &'a Module,
+    numbers: Arc<ModuleNumbers>,
+}
+
+impl<'a> ModuleText<'a> {
+    /// A global's name or number, such as `@main`.
+    pub fn global(&self, global: impl Into<Global>) -> impl Display {
+        let global = global.into();
+        fmt::from_fn(move |out| show(Printer::new(self.module, &self.numbers), |printer| printer.global(global), out))
+    }
+
+    /// Numbers the unnamed values of a function, in time proportional to its size.
+    pub fn function(&self, func: Func) -> FunctionText<'a> {
+        let (module, body) = (self.module, self.module[func].body.as_ref());
         FunctionText {
-            module: self,
+            module,
+            func,
             body,
-            variadic: self.signature_of(func).variadic,
-            numbers: ModuleNumbers::default(),
+            variadic: module.signature_of(func).variadic,
+            numbers: self.numbers.clone(),
             locals: body.map(LocalNumbers::of).unwrap_or_default(),
         }
     }
@@ -88,9 +114,10 @@ impl Module {
 /// Shows parts of one function, with the names and numbers that its text gives them.
 pub struct FunctionText<'a> {
     module: &'a Module,
+    func: Func,
     body: Option<&'a Body>,
     variadic: bool,
-    numbers: ModuleNumbers,
+    numbers: Arc<ModuleNumbers>,
     locals: LocalNumbers,
 }
 
@@ -100,6 +127,11 @@ impl FunctionText<'_> {
             let (body, variadic, locals) = (self.body, self.variadic, Cow::Borrowed(&self.locals));
             show(Printer { body, variadic, locals, ..Printer::new(self.module, &self.numbers) }, &write, out)
         })
+    }
+
+    /// The line that declares the function, or that defines it up to its attachments.
+    pub fn header(&self) -> impl Display {
+        self.display(|printer| printer.function_header(self.func))
     }
 
     /// An operand without its type, such as `%3`. A declaration's arguments go by their positions.

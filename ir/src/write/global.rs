@@ -185,6 +185,14 @@ impl<'a> Printer<'a> {
     }
 
     fn function(&mut self, func: Func) {
+        self.function_header(func);
+        if let Some(body) = self.body {
+            self.attachments(" ", &self.module[func].header);
+            self.blocks(body);
+        }
+    }
+
+    pub(super) fn function_header(&mut self, func: Func) {
         let module = self.module;
         let function = &module[func];
         let (header, attrs, signature) = (&function.header, &module[function.attrs], module.signature_of(func));
@@ -231,10 +239,6 @@ impl<'a> Printer<'a> {
                 self.str(start);
                 self.typed(value);
             }
-        }
-        if let Some(body) = self.body {
-            self.attachments(" ", header);
-            self.blocks(body);
         }
     }
 

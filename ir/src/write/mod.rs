@@ -20,7 +20,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use attrs::Setting;
-pub use display::FunctionText;
+pub use display::{FunctionText, ModuleText};
 use numbering::{ModuleNumbers, in_text_order};
 use plan::Plan;
 use printer::Printer;

@@ -10,7 +10,7 @@ use super::{NoFree, NoUnwind, WillReturn};
 use crate::cache::returns_its_pointer;
 use crate::lattice::Lattice;
 use crate::queries::Call;
-use crate::{Arg, Attribute, Cx, Edits, InformationCache, Position, Stage, product_lattice};
+use crate::{Arg, Attribute, Claim, Cx, Edits, InformationCache, Position, Stage, product_lattice, spell};
 
 /// What a function does with a pointer parameter.
 #[doc(alias = "AANoCapture")]
@@ -29,6 +29,9 @@ pub struct Usage {
     pub is_plain: bool,
 }
 product_lattice!(Usage { captures, access, nofree, is_plain });
+
+const ACCESSES: [(Attr, ModRef); 3] =
+    [(Attr::ReadNone, ModRef::empty()), (Attr::ReadOnly, ModRef::READ), (Attr::WriteOnly, ModRef::WRITE)];
 
 impl Attribute for PointerUse {
     const NAME: &'static str = "pointer-use";
@@ -58,17 +61,41 @@ impl Attribute for PointerUse {
     fn manifest(cx: &Cx<'_>, edits: &mut Edits, arg: Arg, usage: &Usage) {
         let known = Self::known(cx, arg);
         if usage.captures != known.captures {
-            let captures = Captures { ret: usage.captures.ret | usage.captures.other, ..usage.captures };
-            edits.set_attr(arg, Attr::Captures, AttrValue::Int(captures.bits()));
+            edits.set_attr(arg, Attr::Captures, AttrValue::Int(usage.stated_captures().bits()));
         }
         if usage.access != known.access {
-            let spellings =
-                [(Attr::ReadNone, ModRef::empty()), (Attr::ReadOnly, ModRef::READ), (Attr::WriteOnly, ModRef::WRITE)];
-            for (attr, access) in spellings {
+            for (attr, access) in ACCESSES {
                 if access == usage.access { edits.add_attr(arg, attr) } else { edits.remove_attr(arg, attr) }
             }
         }
         edits.add_attr_if(usage.nofree && Self::applies(cx, arg) && !cx.get::<NoFree>(arg.func), arg, Attr::NoFree);
+    }
+
+    fn describe(cache: &InformationCache<'_>, usage: &Usage) -> String {
+        let captures = spell(cache.module, Attr::Captures, AttrValue::Int(usage.stated_captures().bits()));
+        let access = ACCESSES.into_iter().find(|&(_, access)| access == usage.access).map(|(attr, _)| attr.keyword());
+        let words = [
+            Some(&*captures).filter(|_| usage.captures.other != Capture::all()),
+            access,
+            usage.nofree.then_some("nofree"),
+        ];
+        let words: Vec<_> = words.into_iter().flatten().collect();
+        if words.is_empty() { "used in any way".to_owned() } else { words.join(" ") }
+    }
+
+    fn claims() -> Vec<Claim<Usage>> {
+        let accessed = |access| Usage { access, ..Usage::worst() };
+        vec![
+            Claim::new(&["captures(none)", "nocapture"], Usage { captures: Captures::NONE, ..Usage::worst() }),
+            Claim::new(&["readnone"], accessed(ModRef::empty())),
+            Claim::new(&["readonly"], accessed(ModRef::READ)),
+            Claim::new(&["writeonly"], accessed(ModRef::WRITE)),
+            Claim::new(&["nofree"], Usage { nofree: true, ..Usage::worst() }),
+        ]
+    }
+
+    fn is_about(cache: &InformationCache<'_>, arg: Arg) -> bool {
+        cache.module.is_ptr(Position::Arg(arg).ty(cache))
     }
 }
 
@@ -85,6 +112,11 @@ impl Usage {
         // To free memory is to write it.
         let nofree = attrs.has(Attr::NoFree) || !access.contains(ModRef::WRITE);
         Self { captures: attrs.captures(), access, nofree, is_plain: access.is_empty() }
+    }
+
+    /// What is kept by other routes may be returned too.
+    fn stated_captures(&self) -> Captures {
+        Captures { ret: self.captures.ret | self.captures.other, ..self.captures }
     }
 
     /// A bound on what the accesses add to `memory(...)`. There an ordered read counts as a write too, or a loop that

@@ -12,6 +12,7 @@ use surmise_ir::{
 };
 
 use super::{PointerUse, Usage};
+use crate::Cause;
 use crate::attributes::LaterFrees;
 use crate::lattice::{Flat, Lattice};
 use crate::queries::{Call, Code, Offset};
@@ -170,7 +171,11 @@ impl<F: FnMut(Option<Inst>, Usage) -> ControlFlow<()>> Walk<'_, F> {
             bytes.zip(offset.exact()).and_then(|((start, size), offset)| Some((start.checked_add(offset)?, size)));
         let is_slot = object.as_inst().is_some_and(|inst| matches!(code.body[inst].op, Op::Alloca { .. }));
         let is_private = |index| code.module.func_attrs(code.func, Slot::Param(index)).has(Attr::NoAlias);
-        if !(is_slot || matches!(object, Value::Arg(index) if is_private(index))) || self.holders.len() >= MAX_HOLDERS {
+        if !(is_slot || matches!(object, Value::Arg(index) if is_private(index))) {
+            return self.report(store, Usage::kept(Capture::all()));
+        }
+        if self.holders.len() >= MAX_HOLDERS {
+            code.cx.blame(|| Cause::Limit(format!("is copied to more than the limit of {MAX_HOLDERS} places")));
             return self.report(store, Usage::kept(Capture::all()));
         }
         if !is_slot {
@@ -181,6 +186,9 @@ impl<F: FnMut(Option<Inst>, Usage) -> ControlFlow<()>> Walk<'_, F> {
         }
         let mut uses = SmallVec::<[(Use, Offset); 8]>::new();
         if !code.for_each_offset_use(object, MAX_HOLDER_USES, |_| true, |at, offset| uses.push((at, offset))) {
+            code.cx.blame(|| {
+                Cause::Limit(format!("is copied to memory with more than the limit of {MAX_HOLDER_USES} uses"))
+            });
             // An unseen use may have given the object away before.
             return (self.visit)(code.body.first_inst(code.body.entry()), Usage::worst());
         }

@@ -32,10 +32,18 @@ const MOST_GUARDS: usize = 12;
 ///
 /// A cycle with more than one way in is taken to run for ever. Calls and `mustprogress` are not looked at.
 pub fn all_cycles_bounded(module: &Module, body: &Body, cfg: &Cfg, dominators: &Dominators) -> bool {
+    unbounded_cycle(module, body, cfg, dominators).is_none()
+}
+
+/// The start of the first cycle for which [`all_cycles_bounded`] has no proof.
+pub fn unbounded_cycle(module: &Module, body: &Body, cfg: &Cfg, dominators: &Dominators) -> Option<Block> {
     if !cfg.has_cycle() {
-        return true;
+        return None;
     }
-    let Some(loops) = Loops::new(cfg, dominators) else { return false };
+    let Some(loops) = Loops::new(cfg, dominators) else {
+        let is_irreducible = |&block: &Block| cfg.latches(block).any(|latch| !dominators.dominates(block, latch));
+        return Some(cfg.rpo().iter().copied().find(is_irreducible).unwrap_or(body.entry()));
+    };
     let mut unproven = FixedBitSet::with_capacity(cfg.block_capacity());
     let mut outer_latches = vec![[body.entry(); 2]; cfg.block_capacity()];
     for &header in cfg.rpo().iter().filter(|&&block| loops.is_header(block)) {
@@ -54,7 +62,7 @@ pub fn all_cycles_bounded(module: &Module, body: &Body, cfg: &Cfg, dominators: &
             }
         }
     }
-    unproven.is_clear()
+    cfg.rpo().iter().copied().find(|header| unproven.contains(header.index()))
 }
 
 /// The terminator of `block`, which runs in every round of the loop of `header`.
