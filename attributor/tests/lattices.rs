@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use surmise_attributor::Domain;
-use surmise_attributor::lattice::{AtLeast, AtMost, ByteRanges, Flat, Lattice, MaySet, MustSet, Potential};
+use surmise_attributor::lattice::{AtLeast, AtMost, ByteRanges, Flat, Lattice, MaySet, MustSet, Potential, broken_law};
 use surmise_ir::{Align, Capture, Captures, Location, MemoryEffects, ModRef, Value};
 
 /// Checks a property on the same random inputs in every run.
@@ -22,14 +22,8 @@ fn for_random<S: Strategy>(inputs: S, check: impl Fn(S::Value)) {
 fn check_laws<L: Lattice>(claims: impl Strategy<Value = L>) {
     let claims = prop_oneof![1 => Just(L::best()), 1 => Just(L::worst()), 8 => claims];
     for_random([&claims, &claims, &claims], |[a, b, c]| {
-        for (one, other) in [(L::meet as fn(&L, &L) -> L, L::join as fn(&L, &L) -> L), (L::join, L::meet)] {
-            assert_eq!(one(&a, &a), a, "idempotent");
-            assert_eq!(one(&a, &b), one(&b, &a), "commutative");
-            assert_eq!(one(&one(&a, &b), &c), one(&a, &one(&b, &c)), "associative");
-            assert_eq!(one(&a, &other(&a, &b)), a, "absorbing");
-        }
-        assert!(L::best().implies(&a) && a.implies(&L::worst()), "bounded");
-        assert!(a.implies(&a.widen()) && a.widen().widen() == a.widen(), "widened");
+        assert_eq!(broken_law(&a, &b, &c), None);
+        assert_eq!(a.widen().widen(), a.widen());
         assert_eq!(L::meet_all([a.clone(), b.clone(), c.clone()]), a.meet(&b).meet(&c));
         assert_eq!(a.clone().or_prove(|| b.clone()), a.join(&b));
     });

@@ -1,9 +1,11 @@
 //! A pass made of attributes alone.
 
+use std::sync::Arc;
+
 use surmise_attributor::{Plan, Settings};
 use surmise_ir::Module;
 
-use crate::{Context, Pass, PassError, Session};
+use crate::{Context, Options, Parameter, Pass, PassError, Session};
 
 /// Solves the attributes of a [`Plan`], and applies their edits.
 ///
@@ -13,12 +15,14 @@ pub struct Deduce {
     name: String,
     description: String,
     plan: Plan,
+    /// What it may do, as for the pass `attributor`. Pipeline text sets them with the same parameters.
+    pub options: Options,
 }
 
 impl Deduce {
     /// A pass that pipeline text calls `name`.
     pub fn new(name: &str, description: &str, plan: Plan) -> Self {
-        Self { name: name.to_owned(), description: description.to_owned(), plan }
+        Self { name: name.to_owned(), description: description.to_owned(), plan, options: Options::default() }
     }
 }
 
@@ -32,8 +36,16 @@ impl Pass for Deduce {
     }
 
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
-        let applied = Session::new(module, cx, &Settings::default()).deduce("attributes", &self.plan);
-        applied.map(drop).map_err(|fault| PassError::new(self, fault))
+        let steps = |session: &mut Session<'_>| session.deduce("attributes", &self.plan).map(drop);
+        self.options.run(module, cx, &Settings::default(), steps).map_err(|fault| PassError::new(self, fault))
+    }
+
+    fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Arc<dyn Pass>, String> {
+        Ok(Arc::new(Self { options: self.options.with_parameters(parameters)?, ..self.clone() }))
+    }
+
+    fn parameters(&self) -> Vec<String> {
+        self.options.parameters()
     }
 
     fn plan(&self) -> Plan {

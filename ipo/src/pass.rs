@@ -71,7 +71,8 @@ pub struct Context {
     pub bisect: Bisect,
     /// Whether each attribute's row gets a time. Measuring that slows a solve by about a tenth.
     pub times_attributes: bool,
-    /// For tests: every [`Session`](crate::Session) solves on this schedule, and rechecks its facts.
+    /// For tests: every [`Session`](crate::Session) solves on this schedule, rechecks its facts, and fails on an update
+    /// that is not monotone.
     pub trial: Option<Schedule>,
     /// Whether the module has passed the verifier and not been edited since.
     pub(crate) verified: bool,

@@ -21,6 +21,8 @@ pub struct Range;
 impl ValueAttribute for Range {
     const NAME: &'static str = "range";
     const CHANGES: u8 = 12;
+    // A set is rounded up to an arc, and a smaller set may be rounded the other way round.
+    const IS_MONOTONE: bool = false;
     const IS_DEMANDED: bool = false;
     type Fact = Interval;
 

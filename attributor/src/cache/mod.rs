@@ -98,6 +98,16 @@ impl<'m> InformationCache<'m> {
         Self { module, funcs: funcs.collect(), indexes, entries: TypeMap::default() }
     }
 
+    /// Treats every other function as if it were `optnone`: its body proves nothing, and is not edited.
+    #[must_use]
+    pub fn restricted_to(mut self, slice: impl IntoIterator<Item = Func>) -> Self {
+        let slice: rustc_hash::FxHashSet<Func> = slice.into_iter().collect();
+        for (_, info) in self.funcs.iter_mut().filter(|(func, _)| !slice.contains(func)) {
+            (info.may_edit, info.is_exact) = (false, false);
+        }
+        self
+    }
+
     /// Indexes all bodies now, on all cores.
     pub fn index_all(&self) {
         let module = self.module;

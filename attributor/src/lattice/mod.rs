@@ -3,6 +3,7 @@
 //! Attributes pick from this stock, or bring their own [`Lattice`]. A pair of lattices is one too.
 
 mod bytes;
+mod laws;
 mod numbers;
 mod potential;
 mod sets;
@@ -10,6 +11,7 @@ mod sets;
 use std::fmt::Debug;
 
 pub use bytes::ByteRanges;
+pub use laws::broken_law;
 pub use numbers::Interval;
 pub use potential::Potential;
 pub use sets::{MaySet, MustSet};

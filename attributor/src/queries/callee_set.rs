@@ -49,6 +49,7 @@ impl<A: Attribute<At: CalleeKey>> Attribute for OfEach<A> {
     const FAMILY: &'static str = A::FAMILY;
     const STAGE: Stage = A::STAGE;
     const CHANGES: u8 = A::CHANGES;
+    const IS_MONOTONE: bool = A::IS_MONOTONE;
     type At = (CalleeSet, u32);
     type Fact = A::Fact;
 

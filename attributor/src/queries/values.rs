@@ -20,6 +20,8 @@ pub trait ValueAttribute: Sized + 'static {
     const STAGE: Stage = Stage::Values;
     /// How often one fact may change before it is widened.
     const CHANGES: u8 = 32;
+    /// As [`Attribute::IS_MONOTONE`].
+    const IS_MONOTONE: bool = true;
 
     /// Whether the claim is true of poison.
     const ADMITS_POISON: bool = true;
@@ -207,6 +209,7 @@ impl<V: ValueAttribute> Attribute for V {
     const NAME: &'static str = V::NAME;
     const STAGE: Stage = V::STAGE;
     const CHANGES: u8 = V::CHANGES;
+    const IS_MONOTONE: bool = V::IS_MONOTONE;
     type At = Position;
     type Fact = V::Fact;
 

@@ -66,8 +66,8 @@ pub trait Attribute: 'static {
     const STAGE: Stage = Stage::Last;
     /// How often one fact may change. After that a falling fact is widened, and a rising one stays as it is.
     const CHANGES: u8 = 32;
-    /// Whether [`update`](Self::update) is [checked](super::Settings::checks_monotonicity) to be monotone. A lattice
-    /// that cannot order two spellings of one claim must say no. Its facts are still true, but may depend on the schedule.
+    /// Whether [`update`](Self::update) is [checked](super::Settings::checks_monotonicity) to be monotone. One whose
+    /// lattice rounds must say no. Its facts are still true, but may depend on the schedule.
     const IS_MONOTONE: bool = true;
     /// Its name in explanations. Attributes that make one claim of different keys may share it.
     const FAMILY: &'static str = Self::NAME;

@@ -41,7 +41,7 @@ const KEYS: [&str; 6] = ["allow", "deny", "allow-function", "deny-function", "sh
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 impl Options {
-    pub(super) fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Self, String> {
+    pub(crate) fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Self, String> {
         let mut options = self.clone();
         for parameter in parameters {
             match parameter.key {
@@ -58,7 +58,7 @@ impl Options {
         Ok(options)
     }
 
-    pub(super) fn parameters(&self) -> Vec<String> {
+    pub(crate) fn parameters(&self) -> Vec<String> {
         let lists = KEYS.into_iter().zip([&self.allow, &self.deny, &self.allow_functions, &self.deny_functions]);
         let flags = [("shallow-wrappers", self.shallow_wrappers), ("deep-wrappers", self.deep_wrappers)];
         let lists =
@@ -67,12 +67,12 @@ impl Options {
     }
 
     /// Takes `steps` in a session that keeps to the options.
-    pub(super) fn run(
+    pub(crate) fn run(
         &self,
         module: &mut Module,
         cx: &mut Context,
         settings: &Settings,
-        steps: fn(&mut Session<'_>) -> Result<(), Unsound>,
+        steps: impl FnOnce(&mut Session<'_>) -> Result<(), Unsound>,
     ) -> Result<(), Failure> {
         let settings = Settings { denied: self.denied(settings)?, ..settings.clone() };
         // Every attribute and rewrite keeps out of an `optnone` body, so that is how they are told.
@@ -86,7 +86,7 @@ impl Options {
     fn run_in(
         &self,
         session: &mut Session<'_>,
-        steps: fn(&mut Session<'_>) -> Result<(), Unsound>,
+        steps: impl FnOnce(&mut Session<'_>) -> Result<(), Unsound>,
     ) -> Result<(), Unsound> {
         if self.deep_wrappers {
             wrappers::add_deep(session)?;

@@ -31,6 +31,7 @@ impl<'a> Session<'a> {
             timed: settings.timed || cx.times_attributes,
             schedule: cx.trial.unwrap_or(settings.schedule),
             rechecks: settings.rechecks || cx.trial.is_some(),
+            checks_monotonicity: settings.checks_monotonicity || cx.trial.is_some(),
             ..settings.clone()
         };
         let indexes = cx.analyses.borrow().unwrap_or_default();

@@ -33,10 +33,12 @@
 //! | `!CLAIM` | Neither the claim nor a stronger one holds: `!%p align 8` also fails on `align 16`. |
 //!
 //! The output must verify and read back. Each pipeline then runs on the naive [`Schedule`] and on shuffled ones, with
-//! every fact rechecked, and must print the same module unless a limit was reached.
+//! every fact rechecked, and must print the same module unless a limit was reached. An update that is not monotone
+//! fails the case, by name.
 
 mod case;
 mod claim;
+mod laws;
 mod outcome;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -44,6 +46,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fmt, fs, io};
 
 use case::Case;
+pub use laws::check_lattice;
 use outcome::Outcome;
 use surmise_attributor::Schedule;
 

@@ -1,9 +1,10 @@
 //! The harness refuses what would let a case check nothing, and fails what is false.
 
-use surmise_attributor::Schedule;
-use surmise_ipo::testing::check;
+use surmise_attributor::lattice::{AtMost, Flat, Lattice};
+use surmise_attributor::{Attribute, Cx, Schedule};
+use surmise_ipo::testing::{check, check_lattice};
 use surmise_ipo::{Context, Pass, PassError, Registry};
-use surmise_ir::Module;
+use surmise_ir::{Func, Module};
 
 const FUNCTION: &str = r#"define align 8 ptr @f(ptr readnone captures(none) %p) memory(none) "k"="v" { ret ptr null }"#;
 
@@ -93,4 +94,52 @@ fn a_pass_may_differ_between_schedules_only_at_a_limit() {
     };
     assert_fails(outcome(0), "depends on the schedule");
     assert_eq!(outcome(1), Ok(()));
+}
+
+#[test]
+fn an_update_that_is_not_monotone_fails_its_case_by_name() {
+    struct Contrary;
+
+    impl Attribute for Contrary {
+        const NAME: &'static str = "contrary";
+        type At = Func;
+        type Fact = bool;
+
+        fn update(cx: &Cx<'_>, func: Func) -> bool {
+            cx.exact_body(func).is_some_and(|code| code.live_calls().all(|call| !call.callee_fact::<Self>()))
+        }
+    }
+
+    let mut registry = Registry::empty();
+    registry.register_attribute::<Contrary>("Hold where no callee does");
+    let case = "; run: contrary ; has: ret\ndeclare void @g()\ndefine void @f() { call void @g() ret void }";
+    assert_fails(check(case, &registry).map_err(|failures| failures.to_string()), "is not monotone");
+}
+
+#[test]
+fn a_lattice_that_breaks_a_law_is_told_which() {
+    /// Costs add up, which no meet may do.
+    #[derive(Clone, Debug, PartialEq)]
+    struct Sum(u8);
+
+    impl Lattice for Sum {
+        fn best() -> Self {
+            Self(0)
+        }
+
+        fn worst() -> Self {
+            Self(u8::MAX)
+        }
+
+        fn meet(&self, other: &Self) -> Self {
+            Self(self.0.saturating_add(other.0))
+        }
+
+        fn join(&self, other: &Self) -> Self {
+            Self(self.0.min(other.0))
+        }
+    }
+
+    assert_fails(check_lattice([Sum(1)]).map_err(|failures| failures.to_string()), "= a fails for a = Sum(1)");
+    assert!(check_lattice([(AtMost(1), Flat::One('a')), (AtMost(2), Flat::One('b'))]).is_ok());
 }

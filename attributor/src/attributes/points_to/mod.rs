@@ -44,6 +44,8 @@ impl Key for (Origin, Role) {}
 
 impl Attribute for PointsTo {
     const NAME: &'static str = "points-to";
+    // A table stands for its entries, and the lattice does not see that it covers each of them.
+    const IS_MONOTONE: bool = false;
     type At = (Origin, Role);
     type Fact = Referents;
 
