@@ -4,7 +4,7 @@ use std::io;
 
 use crate::{Diagnostic, codegen, ipo};
 
-/// Why a module could not be loaded, optimized, compiled or saved.
+/// Why a module could not be loaded, optimized, questioned, compiled or saved.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -34,6 +34,22 @@ pub enum Error {
         name: String,
         /// LLVM's reason.
         message: String,
+    },
+    /// Pipeline text is wrong.
+    #[error(transparent)]
+    Pipeline(#[from] ipo::PipelineError),
+    /// A question names a function that the module lacks.
+    #[error("unknown function '{0}'")]
+    NoFunction(String),
+    /// A question names a parameter that the function lacks.
+    #[error("{function} has no parameter {index}: it has {count}, counted from 0")]
+    NoParam {
+        /// The function, with its `@`.
+        function: String,
+        /// The place that was asked for.
+        index: u32,
+        /// How many parameters it has.
+        count: u32,
     },
     /// A pass failed.
     #[error(transparent)]

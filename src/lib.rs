@@ -1,19 +1,26 @@
 //! An interprocedural optimizer for LLVM 22 IR.
 //!
-//! This crate is the front door: it moves modules between files and memory, and re-exports the rest.
-//!
 //! ```
-//! use surmise::ipo::{Pipeline, Registry};
+//! let mut module = surmise::parse("define i32 @one() { ret i32 1 }")?;
 //!
-//! let mut driver = surmise::Driver::default();
-//! let mut module = driver.load_bytes("one.ll", b"define i32 @one() { ret i32 1 }")?;
-//! driver.run(&Pipeline::parse("verify", &Registry::builtin())?, &mut module)?;
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("one.ll");
-//! driver.save(&module, &path)?;
-//! assert!(surmise::load(&path)?.func("one").is_some());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let mut facts = surmise::Facts::new(&module);
+//! assert!(facts.is_nounwind(facts.function("one")?));
+//! drop(facts);
+//!
+//! surmise::optimize(&mut module, "attributor")?;
+//! assert!(module.to_string().contains("nounwind"));
+//! # Ok::<(), surmise::Error>(())
 //! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Read and write modules | [`load`], [`parse`], [`save`]; with statistics, or to compile, a [`Driver`] |
+//! | Build or inspect one | [`ir`] |
+//! | Run passes | [`optimize`], or an [`ipo::Pipeline`] |
+//! | Ask what can be proved | [`Facts`] |
+//! | Write an attribute | [`prelude`], [`attributor::Attribute`], [`ipo::testing`] |
+//!
+//! `docs/library.md` is the introduction, and `docs/new-attribute.md` the tutorial.
 //!
 //! Text needs nothing else. Bitcode and machine code need libLLVM in a worker process: see [`codegen`].
 
@@ -22,8 +29,10 @@ pub mod command;
 mod diagnostic;
 mod driver;
 mod error;
+mod facts;
 mod output;
 mod page;
+pub mod prelude;
 mod source;
 mod splice;
 
@@ -32,6 +41,7 @@ use std::path::Path;
 pub use diagnostic::Diagnostic;
 pub use driver::{Driver, Format};
 pub use error::Error;
+pub use facts::{Facts, Reach};
 pub use output::Destination;
 pub use page::write_page;
 pub use source::Source;
@@ -43,7 +53,26 @@ pub fn load(path: impl AsRef<Path>) -> Result<ir::Module, Error> {
     Driver::default().load(path)
 }
 
+/// Reads and verifies the text of a module.
+pub fn parse(text: &str) -> Result<ir::Module, Error> {
+    Driver::default().load_bytes("<text>", text.as_bytes())
+}
+
+/// Runs pipeline text, such as `attributor`, on a valid module, with the built-in passes and the default [`Driver`].
+pub fn optimize(module: &mut ir::Module, passes: &str) -> Result<(), Error> {
+    Driver::default().run(&ipo::Pipeline::parse(passes, &ipo::Registry::builtin())?, module)
+}
+
 /// Writes bitcode if the path ends in `.bc` and else text, with the default [`Driver`].
 pub fn save(module: &ir::Module, path: impl AsRef<Path>) -> Result<(), Error> {
     Driver::default().save(module, path)
+}
+
+/// The code in the manual runs as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/library.md")]
+    struct Library;
+    #[doc = include_str!("../docs/new-attribute.md")]
+    struct NewAttribute;
 }

@@ -40,6 +40,9 @@ pub struct Common {
     /// Print the time and the work of each phase on the standard error
     #[arg(long)]
     pub stats: bool,
+    /// Debug an attribute: check each solved fact again, and fail on an update that is not monotone
+    #[arg(long)]
+    pub recheck: bool,
     /// libLLVM 22, or its folder [default: $SURMISE_LLVM, else the Rust toolchain's, else the system's]
     #[arg(long, value_name = "PATH")]
     pub llvm: Option<PathBuf>,
@@ -79,6 +82,7 @@ impl Common {
         let mut driver = Driver { llvm, ..Driver::default() };
         driver.cx.times_attributes = self.stats;
         driver.cx.watch = self.pipeline.watch();
+        driver.cx.trial = self.recheck.then(Default::default);
         if self.remarks.is_some() {
             driver.cx.remarks = Remarks::kept();
         }

@@ -52,8 +52,8 @@ function drawCycle(key) {
   const [shown, all] = [layout.children(key).length, graph.cycles[cycle].length];
   const label = shown < all ? `cycle: ${shown} of ${all}` : `cycle of ${all}`;
   return svg("g", { class: "cycle", transform: `translate(${x - width / 2} ${y - height / 2})` },
-    svg("rect", { width, height, rx: 10 }),
-    svg("text", { x: 8, y: 14 }, label));
+    svg("rect", { y: -6, width, height: height + 2, rx: 10 }),
+    svg("text", { x: 8, y: 8 }, label));
 }
 
 function pathOf({ from, to }) {

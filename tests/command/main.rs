@@ -6,6 +6,7 @@ mod cases;
 mod check_facts;
 mod compile;
 mod errors;
+mod facts;
 mod folder;
 mod library;
 mod opt;
