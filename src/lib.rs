@@ -58,9 +58,10 @@ pub fn parse(text: &str) -> Result<ir::Module, Error> {
     Driver::default().load_bytes("<text>", text.as_bytes())
 }
 
-/// Runs pipeline text, such as `attributor`, on a valid module, with the built-in passes and the default [`Driver`].
+/// Runs pipeline text, such as `attributor` or `default<O2>`, on a valid module, with the default [`Driver`].
 pub fn optimize(module: &mut ir::Module, passes: &str) -> Result<(), Error> {
-    Driver::default().run(&ipo::Pipeline::parse(passes, &ipo::Registry::builtin())?, module)
+    let registry = for_target(&ipo::Registry::builtin(), &module.triple, &[]);
+    Driver::default().run(&ipo::Pipeline::parse(passes, &registry)?, module)
 }
 
 /// Writes bitcode if the path ends in `.bc` and else text, with the default [`Driver`].
