@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt;
 
-use surmise_attributor::{BodyIndexes, InformationCache, Settings, Solver};
+use surmise_attributor::BodyIndexes;
 use surmise_ir::Module;
 
 use crate::{Context, Pass, PassError};
@@ -61,9 +61,9 @@ impl Analysis for BodyIndexes {
     const RESTS_ON: Parts = Parts::CODE;
 
     fn compute(module: &Module) -> Self {
-        let cache = InformationCache::new(module);
-        cache.index_all();
-        Solver::with_cache(cache, Settings::default()).into_indexes()
+        let mut indexes = Self::default();
+        indexes.fill(module);
+        indexes
     }
 }
 

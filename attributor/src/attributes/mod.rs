@@ -81,26 +81,42 @@ pub use unfreeable::Unfreeable;
 pub use unused::Unused;
 pub use willreturn::WillReturn;
 
-use crate::Plan;
+use crate::{Incremental, Plan};
 
 impl Plan {
     /// The attributes of the pass `attributor-light`. They change no code.
     pub fn light() -> Self {
-        Self::effects().with::<NonNull>().with::<NoUndef>()
+        Self::light_parts().into_iter().fold(Self::default(), Self::union)
     }
 
     /// The attributes of the pass `attributor`.
     pub fn full() -> Self {
-        Self::effects()
+        Self::full_parts().into_iter().fold(Self::default(), Self::union)
+    }
+
+    /// [`Plan::light`] in parts that need few of each other's facts, to solve side by side.
+    pub fn light_parts() -> [Self; 2] {
+        [Self::effects(), Self::default().with::<NonNull>().with::<NoUndef>()]
+    }
+
+    /// [`Plan::full`] in such parts.
+    pub fn full_parts() -> [Self; 3] {
+        let pointers = Self::default()
             .with_call_sites::<NonNull>()
             .with_call_sites::<NoUndef>()
             .with_call_sites::<Aligned>()
-            .with_call_sites::<Dereferenceable>()
-            .with::<NoAliasArg>()
-            .with::<Range>()
-            .with_call_sites::<NoFpClass>()
-            .with::<DenormalMode>()
-            .with::<Assumptions>()
+            .with_call_sites::<Dereferenceable>();
+        let numbers = Self::default().with::<Range>().with_call_sites::<NoFpClass>().with::<DenormalMode>();
+        [pointers, Self::effects().with::<NoAliasArg>(), numbers.with::<Assumptions>()]
+    }
+
+    /// The edits of [`Flow`], within the [focus](crate::Settings::focus).
+    pub fn flow() -> Self {
+        Self::default().with_step(Flow::NAME, |cx, edits, func| {
+            if cx.settings.focus.contains(func) {
+                Flow::manifest(cx, edits, func, cx.watch::<Flow>(func).on(0));
+            }
+        })
     }
 
     fn effects() -> Self {

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use surmise_ir::analysis::{Cfg, Dominators, Use, Uses};
-use surmise_ir::{Body, Constant, EntityRef, Inst, Module, Op, Value};
+use surmise_ir::{Body, CallConv, Constant, EntityRef, Inst, Module, Op, Type, Value};
 
 /// A body's instructions by kind, each list in source order, and its control and data flow.
 pub struct BodyIndex {
@@ -22,9 +22,18 @@ pub struct BodyIndex {
     /// Each exception pad, `resume` and `cleanupret`.
     pub handlers: Vec<Inst>,
     /// Each operand that is a global, or a constant that may name one.
-    pub(super) mentions: Vec<Use>,
+    pub(super) mentions: Vec<Mention>,
     order: Vec<u32>,
     dominators: OnceLock<Dominators>,
+}
+
+/// All that [`Symbols`](super::Symbols) needs of most operands, so that it seldom looks at a body.
+#[derive(Clone, Copy)]
+pub(super) struct Mention {
+    pub(super) at: Use,
+    pub(super) operand: Value,
+    /// How the operand is called, if it is the callee of a `call` or an `invoke`.
+    pub(super) called_as: Option<(Type, CallConv)>,
 }
 
 impl BodyIndex {
@@ -61,7 +70,11 @@ impl BodyIndex {
                     _ => false,
                 };
                 if may_name_global {
-                    index.mentions.push(Use { inst, index: at as u32 });
+                    let called_as = match (body[inst].op, body.operands(inst).len() - at) {
+                        (Op::Call(call), 1) | (Op::Invoke(call), 3) => Some((call.ty, call.conv)),
+                        _ => None,
+                    };
+                    index.mentions.push(Mention { at: Use { inst, index: at as u32 }, operand, called_as });
                 }
             }
         }

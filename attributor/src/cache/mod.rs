@@ -8,7 +8,7 @@ mod unread_writes;
 
 use std::any::Any;
 use std::cell::OnceCell;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use body::BodyIndex;
 pub use call_graph::{CallGraph, CalleeSet};
@@ -42,10 +42,12 @@ pub struct InformationCache<'m> {
     pub module: &'m Module,
     funcs: PrimaryMap<Func, FuncInfo<'m>>,
     indexes: BodyIndexes,
+    symbols: Arc<OnceLock<Symbols>>,
     entries: TypeMap<dyn Any + Send>,
 }
 
 /// What is asked of a function at every call, kept close together.
+#[derive(Clone)]
 struct FuncInfo<'m> {
     attrs: &'m Attrs,
     ty: Type,
@@ -58,12 +60,31 @@ struct FuncInfo<'m> {
 
 /// The index of each body. It outlives a solve, so that the next one indexes only the bodies that were edited.
 #[derive(Default)]
-pub struct BodyIndexes(Vec<OnceLock<BodyIndex>>);
+pub struct BodyIndexes(Arc<Vec<OnceLock<BodyIndex>>>);
 
 impl BodyIndexes {
     /// Drops the index of a body whose code has changed.
     pub fn forget(&mut self, func: Func) {
-        self.0.get_mut(func.index()).map(OnceLock::take);
+        self.own().get_mut(func.index()).map(OnceLock::take);
+    }
+
+    /// Indexes the bodies that have no index, on all cores.
+    pub fn fill(&mut self, module: &Module) {
+        self.own().resize_with(module.functions.len(), OnceLock::new);
+        self.0.par_iter().enumerate().for_each(|(func, index)| {
+            if let Some(body) = &module[Func::new(func)].body {
+                index.get_or_init(|| BodyIndex::new(module, body));
+            }
+        });
+    }
+
+    /// Whether a body has been indexed since it last changed.
+    pub fn has(&self, func: Func) -> bool {
+        self.0.get(func.index()).is_some_and(|index| index.get().is_some())
+    }
+
+    fn own(&mut self) -> &mut Vec<OnceLock<BodyIndex>> {
+        Arc::get_mut(&mut self.0).expect("no cache outlives a change to its module")
     }
 }
 
@@ -75,7 +96,7 @@ impl<'m> InformationCache<'m> {
 
     /// A cache that starts with the indexes of an earlier one. Those of edited bodies must have been forgotten.
     pub fn with_indexes(module: &'m Module, mut indexes: BodyIndexes) -> Self {
-        indexes.0.resize_with(module.functions.len(), OnceLock::new);
+        indexes.own().resize_with(module.functions.len(), OnceLock::new);
         let mut positions = 0;
         let funcs = module.functions.iter().map(|(func, function)| {
             let attrs = module.func_attrs(func, Slot::Function);
@@ -95,7 +116,7 @@ impl<'m> InformationCache<'m> {
                 is_exact: may_edit && !is_replaceable(module, func.into()) && !attrs.has(Attr::NoBuiltin),
             }
         });
-        Self { module, funcs: funcs.collect(), indexes, entries: TypeMap::default() }
+        Self { module, funcs: funcs.collect(), indexes, symbols: Arc::default(), entries: TypeMap::default() }
     }
 
     /// Treats every other function as if it were `optnone`: its body proves nothing, and is not edited.
@@ -108,17 +129,14 @@ impl<'m> InformationCache<'m> {
         self
     }
 
-    /// Indexes all bodies now, on all cores.
-    pub fn index_all(&self) {
-        let module = self.module;
-        self.indexes.0.par_iter().enumerate().for_each(|(func, index)| {
-            if let Some(body) = &module[Func::new(func)].body {
-                index.get_or_init(|| BodyIndex::new(module, body));
-            }
-        });
+    /// A cache for a solver on another thread. The two share the indexes of bodies and of symbols.
+    pub fn share(&self) -> Self {
+        let (indexes, symbols) = (BodyIndexes(Arc::clone(&self.indexes.0)), Arc::clone(&self.symbols));
+        Self { module: self.module, funcs: self.funcs.clone(), indexes, symbols, entries: TypeMap::default() }
     }
 
-    pub(crate) fn into_indexes(self) -> BodyIndexes {
+    /// Gives up the indexes of the bodies, for a later cache.
+    pub fn into_indexes(self) -> BodyIndexes {
         self.indexes
     }
 
@@ -145,7 +163,7 @@ impl<'m> InformationCache<'m> {
     /// Who uses each global.
     #[inline]
     pub fn symbols(&self) -> &Symbols {
-        self.entry()
+        self.symbols.get_or_init(|| Symbols::new(self))
     }
 
     /// Whether the function has a body that may be changed and reasoned about.
@@ -192,6 +210,11 @@ impl<'m> InformationCache<'m> {
     /// The function that a call runs when its callee operand is `callee`, if the operands line up with its parameters.
     #[inline]
     pub fn resolve(&self, site: &CallSite<'_>, callee: Value) -> Option<Func> {
+        self.resolve_as((site.call.ty, site.call.conv), callee)
+    }
+
+    #[inline]
+    fn resolve_as(&self, manner: (Type, CallConv), callee: Value) -> Option<Func> {
         let func = match callee {
             Value::Global(Global::Func(func)) => func,
             Value::Global(global @ Global::Alias(alias)) => {
@@ -201,7 +224,7 @@ impl<'m> InformationCache<'m> {
             _ => return None,
         };
         let info = &self.funcs[func];
-        (info.ty == site.call.ty && info.conv == site.call.conv).then_some(func)
+        ((info.ty, info.conv) == manner).then_some(func)
     }
 
     /// The number of a function's result, in a numbering that its parameters continue.

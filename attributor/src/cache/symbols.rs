@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use surmise_ir::analysis::fold::base_and_offset;
 use surmise_ir::analysis::{Lists, Use};
 use surmise_ir::metadata::{Md, MdKind, MdOperand};
-use surmise_ir::{Block, CallSite, Constant, EntityRef, Func, Global, Inst, Module, Op, Value, Var};
+use surmise_ir::{Block, Body, CallSite, Constant, EntityRef, Func, Global, Inst, Module, Op, Value, Var};
 
-use super::{InformationCache, ModuleEntry};
+use super::InformationCache;
+use super::body::Mention;
 
 /// A call that runs a function, itself or through a broker that has `!callback`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,8 +118,8 @@ impl Symbols {
     }
 }
 
-impl ModuleEntry for Symbols {
-    fn build(cache: &InformationCache<'_>) -> Self {
+impl Symbols {
+    pub(super) fn new(cache: &InformationCache<'_>) -> Self {
         let module = cache.module;
         let (mut sites, mut var_uses, mut escapes) = (Vec::new(), Vec::new(), Escapes::default());
         for global in module.globals() {
@@ -130,12 +131,12 @@ impl ModuleEntry for Symbols {
             module.held_by(global).for_each(|constant| escapes.add(module, constant));
         }
         for (func, (body, index)) in module.funcs().filter_map(|func| Some((func, cache.indexed(func)?))) {
-            for &at in &index.mentions {
-                let operand = body.operands(at.inst)[at.index as usize];
+            for &Mention { at, operand, called_as } in &index.mentions {
                 if let Some(callee) = operand.as_func()
-                    && let Some(call) = body.call_site(module, at.inst)
-                    && !matches!(body[at.inst].op, Op::CallBr(_))
-                    && let Some(callback) = how_called(cache, &call, at.index as usize)
+                    && let Some(callback) = match called_as {
+                        Some(manner) => cache.resolve_as(manner, operand).map(|_| None),
+                        None => callback_at(cache, body, at).map(Some),
+                    }
                 {
                     sites.push((callee.index(), Site { caller: func, inst: at.inst, callback }));
                 } else if let Some((Global::Var(var), offset)) = base_and_offset(module, operand) {
@@ -153,19 +154,17 @@ impl ModuleEntry for Symbols {
     }
 }
 
-/// `Some` if all that `call` does with the function at an operand is to call it: with the `!callback` that says so,
-/// unless it is the callee.
-fn how_called(cache: &InformationCache<'_>, call: &CallSite<'_>, operand: usize) -> Option<Option<Md>> {
-    let (module, callee) = (cache.module, cache.resolve(call, call.callee)?);
-    if operand == call.args.len() + call.bundle_operands.len() {
-        return Some(None);
-    }
+/// The `!callback` which says that all a call does with an operand is to call it.
+fn callback_at(cache: &InformationCache<'_>, body: &Body, at: Use) -> Option<Md> {
+    let module = cache.module;
+    let call = body.call_site(module, at.inst).filter(|_| !matches!(body[at.inst].op, Op::CallBr(_)))?;
+    let callee = cache.resolve(&call, call.callee)?;
     let callbacks = module.metadata.tuple(module[callee].header.attachments.get(MdKind::CALLBACK)?)?;
     let names_operand = |&callback: &Md| {
         let first = module.metadata.tuple(callback).and_then(|fields| fields.first()?.as_value());
-        first.and_then(|first| module.as_unsigned(first)) == Some(operand as u128)
+        first.and_then(|first| module.as_unsigned(first)) == Some(at.index.into())
     };
-    callbacks.iter().filter_map(|callback| callback.as_node()).find(names_operand).map(Some)
+    callbacks.iter().filter_map(|callback| callback.as_node()).find(names_operand)
 }
 
 impl Escapes {

@@ -93,6 +93,19 @@ impl Edits {
         Self { funcs, addressed_blocks: cache.symbols().addressed_blocks().clone() }
     }
 
+    /// Adds the edits that another solver has found for the same module.
+    pub fn append(&mut self, mut other: Self) {
+        for (func, more) in other.funcs.iter_mut() {
+            let own = &mut self.funcs[func];
+            own.attrs.append(&mut more.attrs);
+            own.repairs.append(&mut more.repairs);
+            own.values.append(&mut more.values);
+            own.flow.append(&mut more.flow);
+            own.removed_insts.append(&mut more.removed_insts);
+            own.is_removed |= more.is_removed;
+        }
+    }
+
     /// Adds an attribute that carries nothing.
     pub fn add_attr(&mut self, target: impl Into<Target>, attr: Attr) {
         self.edit_attrs(target.into(), AttrEdit::Add(attr));

@@ -23,7 +23,8 @@ pub struct Code<'a> {
     pub body: &'a Body,
     /// The index of that.
     pub index: &'a BodyIndex,
-    flow: Watch<'a, Flow>,
+    /// `None` outside the [focus](crate::Settings::focus).
+    flow: Option<Watch<'a, Flow>>,
 }
 
 /// A `load`, `store`, `cmpxchg` or `atomicrmw`.
@@ -104,7 +105,8 @@ impl Cx<'_> {
     #[inline]
     pub fn body(&self, func: Func) -> Option<Code<'_>> {
         let (body, index) = self.indexed(func)?;
-        Some(Code { cx: self, module: self.module, func, body, index, flow: self.watch(func) })
+        let flow = self.settings.focus.contains(func).then(|| self.watch(func));
+        Some(Code { cx: self, module: self.module, func, body, index, flow })
     }
 
     /// A function's code, if it is sure to be what calls run. Only that proves anything to callers.
@@ -149,20 +151,24 @@ impl<'a> Code<'a> {
     /// Whether an instruction may run.
     #[inline]
     pub fn is_live(&self, inst: Inst) -> bool {
-        let is_live = self.flow.on(inst.index() as u32).is_live(inst);
+        let is_live = self.flow.is_none_or(|flow| flow.on(inst.index() as u32).is_live(inst));
         self.cx.sees(Look { func: self.func, inst, is_at_value: false }, is_live)
     }
 
     /// Whether control may pass from a block to one of its successors.
     #[inline]
     pub fn is_edge_live(&self, from: Block, to: Block) -> bool {
-        self.flow.on(self.body.terminator(from).index() as u32).is_edge_live(from, to)
+        self.flow.is_none_or(|flow| flow.on(self.body.terminator(from).index() as u32).is_edge_live(from, to))
     }
 
     /// What an operand of a live instruction may be.
     #[inline]
     pub fn potential(&self, user: Inst, operand: Value) -> Potential {
-        self.flow.on(user.index() as u32).potential(self.module, operand)
+        match self.flow {
+            Some(flow) => flow.on(user.index() as u32).potential(self.module, operand),
+            None if operand.is_constant() => Potential::of(self.module, operand),
+            None => Potential::Unknown,
+        }
     }
 
     /// The type of a value.
@@ -222,12 +228,13 @@ impl<'a> Code<'a> {
     /// Whether an operand may be used: its instruction is live, and for a phi its edge.
     #[inline]
     pub fn is_use_live(&self, at: Use) -> bool {
-        match self.body.operands(at.inst).get(at.index as usize + 1) {
-            Some(&Value::Block(from)) if matches!(self.body[at.inst].op, Op::Phi) => {
-                self.is_edge_live(from, self.body.block_of(at.inst))
+        self.flow.is_none()
+            || match self.body.operands(at.inst).get(at.index as usize + 1) {
+                Some(&Value::Block(from)) if matches!(self.body[at.inst].op, Op::Phi) => {
+                    self.is_edge_live(from, self.body.block_of(at.inst))
+                }
+                _ => self.is_live(at.inst),
             }
-            _ => self.is_live(at.inst),
-        }
     }
 
     /// The live uses of an argument or instruction.

@@ -13,6 +13,7 @@
 mod attribute;
 mod choice;
 mod cx;
+mod focus;
 mod graph;
 mod inspect;
 mod key;
@@ -27,6 +28,7 @@ use std::any::TypeId;
 pub use attribute::{Attribute, Choice, Incremental, Stage, Wake};
 pub use cx::{Cx, Signals};
 pub use inspect::{Settled, Status};
+pub use focus::Focus;
 pub use key::{Arg, Key, Position};
 pub use replay::{FactId, Goal, Look, Read, Supposed, Trace, Trial};
 pub use summary::Summary;
@@ -46,6 +48,9 @@ pub struct Settings {
     /// Whether constants are followed through code, arguments, returns and memory, and functions may be dead.
     /// Facts then describe the module as the edits of [`Flow`](crate::attributes::Flow) leave it.
     pub follows_constants: bool,
+    /// The functions in which dead code and constants are looked for. In the others all code counts as live, which
+    /// costs nothing, and loses nothing where the edits of [`Flow`](crate::attributes::Flow) have been made.
+    pub focus: Focus,
     /// Plain attributes, by name, that deduce nothing: they keep what is known.
     pub denied: Vec<String>,
     /// The order of updates.
@@ -208,22 +213,16 @@ impl<'m> Solver<'m> {
 
     /// Solves the attributes of `plan` in every function that may be edited, and collects their edits.
     pub fn edits(&mut self, plan: &Plan) -> Edits {
-        self.edits_and(plan, |_, _| ()).0
-    }
-
-    /// The same, where `more` adds edits of its own, and gives an answer.
-    pub fn edits_and<T>(&mut self, plan: &Plan, more: impl Fn(&Cx<'m>, &mut Edits) -> T) -> (Edits, T) {
-        let (mut edits, answer) = self.ask(|cx| {
+        let mut edits = self.ask(|cx| {
             let mut edits = Edits::new(cx);
             let steps: Vec<_> = plan.0.iter().filter(|step| cx.settings.allows(step.name)).collect();
             for (func, _) in cx.module.bodies().filter(|&(func, _)| cx.may_edit(func)) {
                 steps.iter().for_each(|step| (step.manifest)(cx, &mut edits, func));
             }
-            let answer = more(cx, &mut edits);
-            (edits, answer)
+            edits
         });
         self.cx.choices.iter().for_each(|choices| choices.manifest(&self.cx, &mut edits));
-        (edits, answer)
+        edits
     }
 
     /// Updates every fact once more, and describes each that its own equation does not bear out.

@@ -1,6 +1,7 @@
 //! The passes `attributor` and `attributor-light`, and their `-cgscc` forms.
 
 mod bodies;
+mod changes;
 mod dead_code;
 mod indirect;
 mod memory;
@@ -16,11 +17,14 @@ use std::sync::Arc;
 pub use options::Options;
 pub use session::{Session, Unsound};
 pub use signature::{Replacement, SignatureChange};
-use surmise_attributor::attributes::Flow;
 use surmise_attributor::{BodyIndexes, Plan, Settings};
 use surmise_ir::Module;
 
 use crate::{Analysis, Context, Parameter, Pass, PassError};
+
+/// One round makes work for the next: a forwarded constant decides a branch, and a removed store ends an escape.
+/// Each looks only at what the one before has changed.
+const MAX_ROUNDS: usize = 6;
 
 /// `attributor`: removes dead code, propagates constants, and deduces attributes of what is left.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +41,7 @@ impl Attributor {
 
     /// The names of the attributes that [`Options`] may allow or deny.
     pub fn attributes() -> Vec<&'static str> {
-        Plan::default().with_incremental::<Flow>().names().chain(Plan::full().names()).collect()
+        Plan::flow().names().chain(Plan::full().names()).collect()
     }
 
     /// Does all that the pass does before it deduces attributes. A solver then finds what the pass would.
@@ -48,9 +52,13 @@ impl Attributor {
 
     fn rewrites(session: &mut Session<'_>) -> Result<(), Unsound> {
         session.rewrite("promote", |session| Ok(session.promote(|_| true)))?;
-        memory::simplify(session)?;
-        if session.rewrite("indirect-calls", indirect::run)? | session.rewrite("privatize", Session::privatize)? {
-            memory::simplify(session)?;
+        session.simplify()?;
+        session.rewrite("indirect-calls", indirect::run)?;
+        session.rewrite("privatize", Session::privatize)?;
+        for _ in 0..MAX_ROUNDS {
+            if !(memory::rewrite(session)? | session.simplify()?) {
+                break;
+            }
         }
         session.rewrite("dead-code", Session::remove_dead_code)
     }
@@ -58,7 +66,7 @@ impl Attributor {
     fn steps(session: &mut Session<'_>) -> Result<(), Unsound> {
         Self::rewrites(session)?;
         // Attributes are deduced from the simplified code, where more callees are known and fewer uses remain.
-        session.deduce("attributes", &Plan::full())?;
+        session.deduce_parts("attributes", &Plan::full_parts())?;
         Ok(())
     }
 }
@@ -114,7 +122,7 @@ impl Pass for AttributorLight {
     }
 
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
-        let steps = |session: &mut Session<'_>| session.deduce("attributes", &Plan::light()).map(drop);
+        let steps = |session: &mut Session<'_>| session.deduce_parts("attributes", &Plan::light_parts()).map(drop);
         self.options.run(module, cx, &self.settings, steps).map_err(|fault| PassError::new(self, fault))
     }
 

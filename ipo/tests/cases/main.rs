@@ -29,10 +29,10 @@ impl Pass for Step {
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
         let mut session = Session::new(module, cx, &Settings::default());
         let applied = match self {
-            Self::Flow => session.simplify(|_, _| ()).map(|(applied, ())| applied),
-            Self::Facts => session.deduce("facts", &Plan::full()),
+            Self::Flow => session.simplify().map(drop),
+            Self::Facts => session.deduce("facts", &Plan::full()).map(drop),
         };
-        applied.map(drop).map_err(|fault| PassError::new(self, fault))
+        applied.map_err(|fault| PassError::new(self, fault))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The instructions that a search must stop at, so that it can skip all others.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use surmise_ir::{Attr, Body, Func, Inst, ModRef, Slot};
@@ -14,7 +14,7 @@ use crate::{Cx, InformationCache};
 /// The writes to one object.
 pub(super) struct Writers {
     pub(super) object: Object,
-    pub(super) accessed: Rc<Accessed>,
+    pub(super) accessed: Arc<Accessed>,
     /// The writes, and the calls that pass the pointer on towards one, by function and place in source order.
     events: Vec<((Func, u32), Accessor)>,
     callers: OnceCell<Callers>,
@@ -40,7 +40,7 @@ impl Writers {
             |event: &Accessor| (event.func, cx.indexed(event.func).map_or(0, |(_, index)| index.order(event.inst)));
         let mut events: Vec<_> = events.into_iter().map(|event| (place(&event), event)).collect();
         events.sort_unstable_by_key(|&(place, event)| (place, event.operand, event.offset));
-        Self { object, accessed: Rc::new(accessed), events, callers: OnceCell::new() }
+        Self { object, accessed: Arc::new(accessed), events, callers: OnceCell::new() }
     }
 
     pub(super) fn is_written(&self) -> bool {

@@ -12,6 +12,7 @@ mod search;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use events::Writers;
 use rustc_hash::FxHashMap;
@@ -50,8 +51,8 @@ impl<'a> Tracer<'a> {
     }
 
     /// Every live access to an object, unless its address escapes.
-    pub fn accessed(&self, object: Object) -> Option<Rc<Accessed>> {
-        self.writers(object).map(|writers| Rc::clone(&writers.accessed))
+    pub fn accessed(&self, object: Object) -> Option<Arc<Accessed>> {
+        self.writers(object).map(|writers| Arc::clone(&writers.accessed))
     }
 
     fn writers(&self, object: Object) -> Option<Rc<Writers>> {

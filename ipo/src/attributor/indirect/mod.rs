@@ -63,8 +63,8 @@ pub(super) fn run(session: &mut Session<'_>) -> Result<bool, Unsound> {
         }
         if !dispatches.is_empty() {
             specialize::apply(module, func, &dispatches);
-            indexes.forget(func);
         }
+        indexes.forget(func);
     }
     Ok(!changes.is_empty())
 }

@@ -2,7 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use surmise_attributor::attributes::{Accessor, Manner, Object};
-use surmise_attributor::lattice::Potential;
 use surmise_attributor::queries::{Code, Sources, Tracer};
 use surmise_attributor::{Cx, Edits};
 use surmise_ir::{BinaryOp, Func, Inst, ModRef, Op, Value};
@@ -21,25 +20,40 @@ pub struct Outcome {
     pub limits: usize,
 }
 
-/// An instruction that reads, with all that it may touch.
-struct Read {
-    first: Accessor,
-    touched: Vec<(Object, Accessor)>,
+/// An operand that reads an object, with the writes that it sees there and in any other.
+pub struct Read {
+    object: Object,
+    accessor: Accessor,
     sources: Sources,
-    is_live: bool,
 }
 
-pub fn plan(cx: &Cx<'_>, tracer: &Tracer<'_>, objects: &Objects, edits: &mut Edits) -> Outcome {
-    let (mut reads, mut stores) = (reads_of(cx, objects), Stores::new(cx, objects));
+impl Read {
+    fn operand(&self) -> (Func, Inst, u32) {
+        (self.accessor.func, self.accessor.inst, self.accessor.operand)
+    }
+}
+
+pub fn trace(tracer: &Tracer<'_>, objects: &Objects) -> Vec<Read> {
+    let reads = objects.iter().flat_map(|&(object, ref accessed)| {
+        let reads = accessed.accessors.iter().filter(|accessor| accessor.kind.contains(ModRef::READ));
+        reads.map(move |&accessor| Read { object, accessor, sources: tracer.sources(&accessor) })
+    });
+    reads.collect()
+}
+
+pub fn plan(cx: &Cx<'_>, reads: &[Read], objects: &Objects, edits: &mut Edits) -> Outcome {
+    let mut sorted: Vec<&Read> = reads.iter().collect();
+    sorted.sort_by_key(|read| read.operand());
+    let reads: Vec<&[&Read]> = sorted.chunk_by(|a, b| a.operand() == b.operand()).collect();
+    let (mut is_live, mut stores) = (vec![false; reads.len()], Stores::new(cx, objects));
     let mut outcome = Outcome::default();
     let mut values = FxHashMap::<(Func, Inst), Value>::default();
     // The reads whose results a store holds, and nothing else needs.
     let mut feeders = FxHashMap::<(Func, Inst), Vec<usize>>::default();
     let (mut pending, mut wanted) = (Vec::new(), Vec::new());
-    for (at, read) in reads.iter_mut().enumerate() {
-        let Accessor { func, inst, manner, .. } = read.first;
+    for (at, read) in reads.iter().map(|touched| touched[0]).enumerate() {
+        let Accessor { func, inst, manner, .. } = read.accessor;
         let code = cx.body(func).expect("an accessor stands in a body");
-        read.sources = tracer.sources(&read.first);
         outcome.limits += usize::from(read.sources.is_limited);
         let is_plain_load = manner == Manner::Plain && matches!(code.body[inst].op, Op::Load(_));
         if let Some(value) = read.sources.value {
@@ -53,47 +67,26 @@ pub fn plan(cx: &Cx<'_>, tracer: &Tracer<'_>, objects: &Objects, edits: &mut Edi
     }
     loop {
         pending.extend(wanted.drain(..).filter_map(|store| feeders.remove(&store)).flatten());
-        let Some(read) = pending.pop().map(|at| &mut reads[at]) else { break };
-        if !std::mem::replace(&mut read.is_live, true) {
-            wanted.extend(read.sources.writes.iter().filter(|&&write| stores.keep(write)));
-            for (object, accessor) in read.touched.iter().filter(|_| !read.sources.is_complete) {
-                stores.keep_overlapping(*object, accessor, &mut wanted);
+        let Some(at) = pending.pop() else { break };
+        if !std::mem::replace(&mut is_live[at], true) {
+            let sources = &reads[at][0].sources;
+            wanted.extend(sources.writes.iter().filter(|&&write| stores.keep(write)));
+            for read in reads[at].iter().filter(|_| !sources.is_complete) {
+                stores.keep_overlapping(read.object, &read.accessor, &mut wanted);
             }
         }
     }
-    for Read { first: Accessor { func, inst, .. }, .. } in reads.iter().filter(|read| !read.is_live) {
-        match resolve(&mut values, *func, *inst) {
-            Some(value) => edits.forward(*func, *inst, value),
+    for (func, inst, _) in reads.iter().zip(is_live).filter(|(_, is_live)| !is_live).map(|(read, _)| read[0].operand())
+    {
+        match resolve(&mut values, func, inst) {
+            Some(value) => edits.forward(func, inst, value),
             // With `!noundef`, it could not stay and read what is no longer stored.
-            None => edits.remove_inst(*func, *inst),
+            None => edits.remove_inst(func, inst),
         }
     }
     outcome.loads = values.len();
     outcome.stores = stores.remove_rest(cx, objects, edits);
     outcome
-}
-
-/// The reads that do not become constants anyway.
-fn reads_of(cx: &Cx<'_>, objects: &Objects) -> Vec<Read> {
-    let mut touches = Vec::new();
-    for (object, accessed) in objects {
-        let reads = accessed.accessors.iter().filter(|accessor| accessor.kind.contains(ModRef::READ));
-        touches.extend(reads.map(|&accessor| (*object, accessor)));
-    }
-    let key = |(_, accessor): &(Object, Accessor)| (accessor.func, accessor.inst, accessor.operand);
-    touches.sort_by_key(key);
-    let reads = touches.chunk_by(|a, b| key(a) == key(b)).map(|touched| Read {
-        first: touched[0].1,
-        touched: touched.to_vec(),
-        sources: Sources::default(),
-        is_live: false,
-    });
-    let is_folded = |&Accessor { func, inst, .. }: &Accessor| {
-        cx.body(func).is_some_and(|code| {
-            matches!(code.body[inst].op, Op::Load(_)) && code.potential(inst, inst.into()) != Potential::Unknown
-        })
-    };
-    reads.filter(|read| !is_folded(&read.first)).collect()
 }
 
 /// The value of a forwarded load, which may be another such load's. Each dominates the one before, so this ends.

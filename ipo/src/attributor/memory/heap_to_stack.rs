@@ -19,8 +19,8 @@ pub struct Move {
     slot: OnStack,
 }
 
-/// Picks the allocations, in source order, and removes their frees.
-pub fn plan(cx: &Cx<'_>, objects: &[Object], edits: &mut Edits) -> Vec<Move> {
+/// Picks the allocations, in source order.
+pub fn plan(cx: &Cx<'_>, objects: &[Object]) -> Vec<Move> {
     let (mut moves, mut spent) = (Vec::<Move>::new(), 0);
     for &object in objects {
         let Object::Heap(func, call) = object else { continue };
@@ -32,18 +32,21 @@ pub fn plan(cx: &Cx<'_>, objects: &[Object], edits: &mut Edits) -> Vec<Move> {
             continue;
         }
         spent += bytes;
-        for &(func, inst) in slot.frees.iter().chain([&(func, call)]) {
-            if cx.indexed(func).is_some_and(|(body, _)| matches!(body[inst].op, Op::Invoke(_))) {
-                edits.edit_flow(func, FlowEdit::NeverUnwinds(inst));
-            }
-        }
-        slot.frees.iter().for_each(|&(func, free)| edits.remove_inst(func, free));
         moves.push(Move { func, call, slot });
     }
     moves
 }
 
 impl Move {
+    pub fn remove_frees(&self, cx: &Cx<'_>, edits: &mut Edits) {
+        for &(func, inst) in self.slot.frees.iter().chain([&(self.func, self.call)]) {
+            if cx.indexed(func).is_some_and(|(body, _)| matches!(body[inst].op, Op::Invoke(_))) {
+                edits.edit_flow(func, FlowEdit::NeverUnwinds(inst));
+            }
+        }
+        self.slot.frees.iter().for_each(|&(func, free)| edits.remove_inst(func, free));
+    }
+
     /// The slot goes in the entry block, so that a loop does not pile up instances.
     pub fn apply(&self, module: &mut Module) {
         let Self { func, call, ref slot } = *self;

@@ -1,4 +1,4 @@
-//! Rewrites of memory whose address does not escape. They share the solve of liveness and constants.
+//! Rewrites of memory whose address does not escape.
 
 mod forward;
 mod heap_to_stack;
@@ -6,67 +6,78 @@ mod read_only;
 mod shrink;
 mod stores;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use surmise_attributor::attributes::{Accessed, Object};
 use surmise_attributor::queries::Tracer;
-use surmise_attributor::{Cx, Edits};
-use surmise_ir::{Constant, Func, Module, Var};
+use surmise_attributor::{Cx, Edits, Focus};
+use surmise_ir::{Constant, EntityRef, Func, Var};
 
 use super::{Session, Unsound};
 
-/// One round makes work for the next: a forwarded constant decides a branch, and a removed store ends an escape.
-const MAX_ROUNDS: usize = 4;
-
-/// A round costs time in proportion to the module, so another one follows only if it has changed something for each
-/// so many instructions.
-const INSTS_PER_CHANGE: usize = 400;
+/// Objects are traced in this many parts, side by side.
+const PARTS: [usize; 4] = [0, 1, 2, 3];
 
 /// The objects whose accesses are all known, in source order.
-type Objects = [(Object, Rc<Accessed>)];
+type Objects = [(Object, Arc<Accessed>)];
+
+/// What one solver has found out about its share of the objects.
+struct Traced {
+    objects: Vec<(Object, Arc<Accessed>)>,
+    reads: Vec<forward::Read>,
+    moves: Vec<heap_to_stack::Move>,
+}
 
 /// What is left to do once the [`Edits`] are applied.
 struct Rewrites {
     forwarded: forward::Outcome,
-    moves: Vec<heap_to_stack::Move>,
     shrunk: Vec<shrink::Shrink>,
     read_only: read_only::Marks,
 }
 
-/// Removes dead code and follows constants, through memory too. Then removes dead stores, and moves small blocks to
-/// the stack.
-pub fn simplify(session: &mut Session<'_>) -> Result<(), Unsound> {
-    for _ in 0..MAX_ROUNDS {
-        let (applied, rewrites) = session.simplify(Rewrites::find)?;
-        let changes = rewrites.apply(session);
-        let size: usize = session.module.bodies().map(|(_, body)| body.inst_capacity()).sum();
-        // Constants alone give more only where one has become an offset.
-        if (changes + applied.values as usize / 4) * INSTS_PER_CHANGE < size.max(1) {
-            break;
-        }
+/// Forwards stores to loads, removes dead stores, and moves small blocks to the stack. After the first time, it looks
+/// only at the objects of functions that have changed. Returns whether it changed any code.
+pub fn rewrite(session: &mut Session<'_>) -> Result<bool, Unsound> {
+    let focus = session.take_untraced();
+    if focus.is_empty() {
+        return Ok(false);
     }
-    Ok(())
+    session.phase("memory", |session| {
+        let (mut objects, mut reads, mut moves) = (Vec::new(), Vec::new(), Vec::new());
+        for mut traced in session.ask_each(&PARTS, |solver, &part| solver.ask(|cx| trace(cx, &focus, part)))? {
+            objects.append(&mut traced.objects);
+            reads.append(&mut traced.reads);
+            moves.append(&mut traced.moves);
+        }
+        objects.sort_unstable_by_key(|&(object, _)| object);
+        let (edits, rewrites) = session.ask(|solver| {
+            solver.ask(|cx| {
+                let mut edits = Edits::new(cx);
+                moves.iter().for_each(|planned| planned.remove_frees(cx, &mut edits));
+                let forwarded = forward::plan(cx, &reads, &objects, &mut edits);
+                let (shrunk, read_only) = (shrink::plan(cx, &objects), read_only::plan(cx, &objects));
+                (edits, Rewrites { forwarded, shrunk, read_only })
+            })
+        })?;
+        let applied = session.apply(edits);
+        rewrites.apply(session, &moves);
+        Ok(!applied.changed_bodies.is_empty() || !moves.is_empty())
+    })
+}
+
+fn trace(cx: &Cx<'_>, focus: &Focus, part: usize) -> Traced {
+    let (tracer, is_ours) = (Tracer::new(cx), |index: usize| index % PARTS.len() == part);
+    let made = made_objects(cx, cx.module.funcs().filter(|&func| is_ours(func.index()) && focus.contains(func)));
+    let vars = cx.module.vars().filter(|&var| is_ours(var.index()) && is_candidate(cx, var, focus));
+    let objects = vars.map(Object::Var).chain(made.iter().copied()).filter(|_| cx.settings.allows("memory"));
+    let objects: Vec<_> = objects.filter_map(|object| Some((object, tracer.accessed(object)?))).collect();
+    let moves = if cx.settings.allows("heap-to-stack") { heap_to_stack::plan(cx, &made) } else { Vec::new() };
+    Traced { reads: forward::trace(&tracer, &objects), objects, moves }
 }
 
 impl Rewrites {
-    fn find(cx: &Cx<'_>, edits: &mut Edits) -> Self {
-        let tracer = Tracer::new(cx);
-        let made = made_objects(cx);
-        let movable = if cx.settings.allows("heap-to-stack") { &made[..] } else { &[] };
-        let vars = cx.module.vars().filter(|&var| is_candidate(cx, var)).map(Object::Var);
-        let objects = vars.chain(made.iter().copied()).filter(|_| cx.settings.allows("memory"));
-        let objects: Vec<_> = objects.filter_map(|object| Some((object, tracer.accessed(object)?))).collect();
-        Self {
-            forwarded: forward::plan(cx, &tracer, &objects, edits),
-            moves: heap_to_stack::plan(cx, movable, edits),
-            shrunk: shrink::plan(cx, &objects),
-            read_only: read_only::plan(cx, &objects),
-        }
-    }
-
-    /// Returns how many changes may lead to more.
-    fn apply(self, session: &mut Session<'_>) -> usize {
-        let Self { forwarded, moves, shrunk, read_only } = self;
+    fn apply(self, session: &mut Session<'_>, moves: &[heap_to_stack::Move]) {
+        let Self { forwarded, shrunk, read_only } = self;
         let counts = [
             ("loads forwarded", forwarded.loads),
             ("dead stores removed", forwarded.stores),
@@ -79,33 +90,28 @@ impl Rewrites {
         counts.into_iter().for_each(|(name, count)| session.count(name, count));
         shrunk.iter().for_each(|shrink| shrink.apply(session.module));
         read_only.apply(session.module);
-        for moves in moves.chunk_by(|a, b| a.func == b.func) {
-            moves.iter().for_each(|planned| planned.apply(session.module));
-            promote(session.module, moves[0].func);
-            session.indexes.forget(moves[0].func);
+        moves.iter().for_each(|planned| planned.apply(session.module));
+        if !moves.is_empty() {
+            let mut movers = Focus::none();
+            movers.extend(moves.iter().map(|planned| planned.func));
+            session.promote(|func| movers.contains(func));
         }
-        forwarded.loads + forwarded.stores + moves.len()
-    }
-}
-
-fn promote(module: &mut Module, func: Func) {
-    if let Some(mut body) = module[func].body.take() {
-        surmise_ir::promote_body(module, &mut body);
-        module[func].body = Some(body);
     }
 }
 
 /// String literals are many, and there is nothing to find out about them.
-fn is_candidate(cx: &Cx<'_>, var: Var) -> bool {
+fn is_candidate(cx: &Cx<'_>, var: Var, focus: &Focus) -> bool {
     let variable = &cx.module[var];
     let is_text = |text| matches!(cx.module.as_constant(text), Some(Constant::Bytes(..)));
-    !cx.symbols().escapes(var) && !(variable.constant && variable.initializer.is_none_or(is_text))
+    !cx.symbols().escapes(var)
+        && !(variable.constant && variable.initializer.is_none_or(is_text))
+        && cx.symbols().var_uses(var).iter().any(|used| focus.contains(used.func))
 }
 
 /// The live stack slots and allocations.
-fn made_objects(cx: &Cx<'_>) -> Vec<Object> {
+fn made_objects(cx: &Cx<'_>, funcs: impl Iterator<Item = Func>) -> Vec<Object> {
     let mut objects = Vec::new();
-    for code in cx.module.funcs().filter(|&func| cx.may_edit(func)).filter_map(|func| cx.body(func)) {
+    for code in funcs.filter(|&func| cx.may_edit(func)).filter_map(|func| cx.body(func)) {
         let makers = code.index.slots.iter().chain(&code.index.calls);
         let made =
             makers.filter_map(|&inst| Object::made_by(cx.module, code.func, inst).filter(|_| code.is_live(inst)));
