@@ -27,8 +27,8 @@ use std::any::TypeId;
 
 pub use attribute::{Attribute, Choice, Incremental, Stage, Wake};
 pub use cx::{Cx, Signals};
-pub use inspect::{Settled, Status};
 pub use focus::Focus;
+pub use inspect::{Settled, Status};
 pub use key::{Arg, Key, Position};
 pub use replay::{FactId, Goal, Look, Read, Supposed, Trace, Trial};
 pub use summary::Summary;

@@ -153,7 +153,7 @@ fn an_object_knows_the_threads_that_touch_it() {
     let mut solver = Solver::new(&module);
     solver.add_hooks(OneThreadInSetup);
     let accesses =
-        |var| solver.ask(|cx| Accesses::all(cx, Object::Var(var)).map(|(all, threads)| (all.len(), threads)));
+        |var| solver.ask(|cx| Accesses::all(cx, Object::Var(var)).map(|all| (all.accessors.len(), all.threads)));
     let found: Vec<_> = module.vars().map(accesses).collect();
     assert_eq!(found, [(1, Domain::InitialThread), (2, Domain::AnyThread), (0, Domain::NoThread)].map(Some));
 }
