@@ -1,5 +1,7 @@
 //! Finds the edit that breaks a program, by making only the first so many.
 
+use surmise_ir::{Func, Module};
+
 /// Numbers the edits of our passes, and refuses all after a limit. By default it is off, and allows everything.
 ///
 /// Running a pass counts as an edit. A pass that asks [`allows`](Self::allows) before each of its changes can be
@@ -34,6 +36,11 @@ impl Bisect {
             self.last = Some(format!("{}: {}", self.pass, describe()));
         }
         true
+    }
+
+    /// Keeps the planned changes that may be made. Each is described by its function, and by what happens there.
+    pub fn retain<T>(&mut self, module: &Module, planned: &mut Vec<T>, what: &str, func_of: impl Fn(&T) -> Func) {
+        planned.retain(|change| self.allows(|| format!("in {}, {what}", module.display_global(func_of(change)))));
     }
 
     /// How many edits were allowed.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::failure::Failure;
 use crate::codegen::TargetConfig;
-use crate::ipo::{Internalize, Level, Pipeline, PipelineError, Profile, Registry, Selection, Watch};
+use crate::ipo::{Internalize, Level, Pipeline, PipelineError, Profile, Registry, Selection, Stage, Watch};
 use crate::{Diagnostic, Error, splice};
 
 #[derive(clap::Args)]
@@ -106,6 +106,14 @@ impl PipelineArgs {
         let of_level = self.level.map(|level| format!("default<O{level}>"));
         let text = self.passes.as_deref().or(of_level.as_deref()).unwrap_or(default_passes);
         let mut pipeline = Pipeline::parse(text, &registry).map_err(|error| mistake("--passes", text, error))?;
+        if default_passes.starts_with("default<")
+            && pipeline.stages().iter().all(|stage| matches!(stage, Stage::Ours(_)))
+        {
+            // Passes of ours alone leave the back end with coroutines, and with code that nothing has simplified.
+            let standard = format!("llvm::default<O{}>", self.level.unwrap_or_default());
+            let text = if text.trim().is_empty() { standard } else { format!("{text},{standard}") };
+            pipeline = Pipeline::parse(&text, &registry).map_err(|error| mistake("--passes", &text, error))?;
+        }
         let chosen = pipeline.set_alias_analyses(&self.aa_pipeline, &registry);
         chosen.map_err(|error| mistake("--aa-pipeline", &self.aa_pipeline, error))?;
         if self.whole_program {

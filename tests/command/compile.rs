@@ -13,15 +13,13 @@ fn every_level_makes_a_working_program() {
 }
 
 #[test]
-fn the_levels_pipeline_runs_unless_passes_are_named() {
+fn llvms_pipeline_runs_at_the_level_asked_for() {
     let folder = Folder::with(
         "define internal i32 @helper() { ret i32 7 }
          define i32 @f() { %v = call i32 @helper() ret i32 %v }",
     );
-    let compile = X86.replace("--passes=", "");
-    assert_has(&folder.run(&format!("{compile} -O0")), "helper");
-    assert_lacks(&folder.run(&compile), "helper");
-    assert_has(&folder.run(&format!("{X86} -O2")), "helper");
+    assert_has(&folder.run(&format!("{X86} -O0")), "helper");
+    assert_lacks(&folder.run(X86), "helper");
 }
 
 #[test]

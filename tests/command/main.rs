@@ -1,5 +1,6 @@
 //! The command, run as a user runs it. These tests need only cargo, whose toolchain has libLLVM, and `cc`.
 
+mod bisect;
 mod bitcode;
 #[path = "../common/cases.rs"]
 mod cases;
@@ -11,6 +12,7 @@ mod folder;
 mod library;
 mod opt;
 mod output;
+mod pipelines;
 #[path = "../common/random.rs"]
 mod random;
 mod readme;

@@ -52,7 +52,7 @@ fn drop_unwritable(pool: &Pool, list: &mut AttrListData) {
 }
 
 impl AttrEdit {
-    fn would_change(&self, attrs: &Attrs) -> bool {
+    pub(super) fn would_change(&self, attrs: &Attrs) -> bool {
         match self {
             Self::Add(attr) => !attrs.has(*attr),
             Self::Set(attr, value) => attrs.value(*attr) != Some(value),
@@ -62,7 +62,7 @@ impl AttrEdit {
         }
     }
 
-    fn apply(&self, pool: &Pool, attrs: &mut Attrs) {
+    pub(super) fn apply(&self, pool: &Pool, attrs: &mut Attrs) {
         match self {
             Self::Add(attr) => attrs.add(*attr),
             Self::Set(attr, value) => attrs.set(*attr, value.clone()),

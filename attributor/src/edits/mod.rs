@@ -2,6 +2,7 @@
 
 mod apply;
 mod attrs;
+mod retain;
 
 pub use apply::Applied;
 use attrs::AttrEdit;

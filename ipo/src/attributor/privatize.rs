@@ -11,8 +11,9 @@ use super::{Replacement, Session, SignatureChange, Unsound};
 impl Session<'_> {
     /// Privatizes pointer parameters, and promotes the slots that this makes or frees. Returns whether there were any.
     pub fn privatize(&mut self) -> Result<bool, Unsound> {
-        let changes: Vec<_> =
+        let mut changes: Vec<_> =
             self.ask(|solver| solver.ask(|cx| cx.module.bodies().filter_map(|(func, _)| change(cx, func)).collect()))?;
+        self.cx.bisect.retain(self.module, &mut changes, "pointer parameters become values", |change| change.func);
         if changes.is_empty() {
             return Ok(false);
         }

@@ -108,8 +108,11 @@ impl<'a> Session<'a> {
     }
 
     /// Makes edits that were collected from the module as it stands.
-    pub fn apply(&mut self, edits: Edits) -> Applied {
+    pub fn apply(&mut self, mut edits: Edits) -> Applied {
         let Self { module, cx, indexes, .. } = self;
+        if cx.bisect.is_on() {
+            edits.retain(module, |describe| cx.bisect.allows(describe));
+        }
         let before = cx.remarks.are_kept().then(|| {
             report::code_edits(&mut cx.remarks, module, &edits);
             report::attributes(module)
@@ -131,13 +134,14 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Runs a rewrite as a phase, unless its name is denied. Then it gives the default.
+    /// Runs a rewrite as a phase, unless its name is denied or a bisection has reached its limit. Then it gives the default.
     pub fn rewrite<T: Default>(
         &mut self,
         name: &str,
         rewrite: impl FnOnce(&mut Self) -> Result<T, Unsound>,
     ) -> Result<T, Unsound> {
-        if self.settings.allows(name) { self.phase(name, rewrite) } else { Ok(T::default()) }
+        let runs = self.settings.allows(name) && self.cx.bisect.allows(|| format!("the rewrite '{name}' runs"));
+        if runs { self.phase(name, rewrite) } else { Ok(T::default()) }
     }
 
     pub(super) fn phase<T>(&mut self, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {

@@ -1,5 +1,8 @@
 //! Pipeline text, the registry and statistics.
 
+mod analyses;
+mod text;
+
 use std::time::Duration;
 
 use surmise_ipo::{Context, Pass, PassError, Pipeline, Registry, Row};

@@ -32,8 +32,9 @@ enum Change {
 
 /// Returns whether any call was changed.
 pub(super) fn run(session: &mut Session<'_>) -> Result<bool, Unsound> {
-    let (changes, limits) = session.ask(|solver| solver.ask(plan))?;
+    let (mut changes, limits) = session.ask(|solver| solver.ask(plan))?;
     let Session { module, cx, indexes, .. } = session;
+    cx.bisect.retain(module, &mut changes, "an indirect call gets its callees", |&(func, ..)| func);
     if limits > 0 {
         cx.stats.count("limits reached in tables of callees", limits);
     }

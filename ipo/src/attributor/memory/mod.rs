@@ -60,7 +60,7 @@ pub fn rewrite(session: &mut Session<'_>) -> Result<bool, Unsound> {
             })
         })?;
         let applied = session.apply(edits);
-        rewrites.apply(session, &moves);
+        rewrites.apply(session, &mut moves);
         Ok(!applied.changed_bodies.is_empty() || !moves.is_empty())
     })
 }
@@ -76,8 +76,13 @@ fn trace(cx: &Cx<'_>, focus: &Focus, part: usize) -> Traced {
 }
 
 impl Rewrites {
-    fn apply(self, session: &mut Session<'_>, moves: &[heap_to_stack::Move]) {
-        let Self { forwarded, shrunk, read_only } = self;
+    fn apply(self, session: &mut Session<'_>, moves: &mut Vec<heap_to_stack::Move>) {
+        let Self { forwarded, mut shrunk, mut read_only } = self;
+        let (bisect, module) = (&mut session.cx.bisect, &*session.module);
+        bisect.retain(module, &mut shrunk, "a stack slot shrinks", |shrink| shrink.func);
+        read_only.vars.retain(|&var| bisect.allows(|| format!("{} becomes constant", module.display_global(var))));
+        bisect.retain(module, &mut read_only.loads, "a load becomes invariant", |&(func, _)| func);
+        bisect.retain(module, moves, "an allocation moves to the stack", |planned| planned.func);
         let counts = [
             ("loads forwarded", forwarded.loads),
             ("dead stores removed", forwarded.stores),

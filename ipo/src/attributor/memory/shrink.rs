@@ -8,7 +8,7 @@ use super::Objects;
 
 /// A slot and its new size.
 pub struct Shrink {
-    func: Func,
+    pub func: Func,
     slot: Inst,
     bytes: u64,
 }

@@ -52,7 +52,7 @@ enum Fate {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct SignatureChange {
-    func: Func,
+    pub(super) func: Func,
     sites: Vec<Site>,
     params: Vec<Fate>,
     drops_result: bool,
