@@ -3,7 +3,7 @@
 /// Up to three names that `typed` may be a slip for, the likeliest first.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     const MIN_SIMILARITY: f64 = 0.75;
-    const MAX_GAP: f64 = 0.1;
+    const MAX_GAP: f64 = 0.15;
     let typed = typed.to_lowercase();
     let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
     let mut near: Vec<_> = scored.filter(|&(similarity, _)| similarity >= MIN_SIMILARITY).collect();

@@ -80,7 +80,7 @@ impl Common {
     fn driver(&self) -> Driver {
         let llvm = Llvm { library: self.llvm.clone(), worker: None, args: self.pipeline.llvm_args.clone() };
         let mut driver = Driver { llvm, ..Driver::default() };
-        driver.cx.times_attributes = self.stats;
+        driver.cx.times_attributes = self.stats || self.pipeline.time_passes;
         driver.cx.watch = self.pipeline.watch();
         driver.cx.trial = self.recheck.then(Default::default);
         if self.remarks.is_some() {

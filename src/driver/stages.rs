@@ -72,7 +72,10 @@ impl Driver {
                         (first, last) => format!("LLVM: {first} to {last}"),
                     };
                     let text = self.cross(progress, module, Some(batch), Product::Text, &phase)?;
+                    let is_named = module.source_filename.is_some();
                     *module = self.read(&Source::new("<LLVM's result>", text))?;
+                    // LLVM makes up a name.
+                    module.source_filename.take_if(|_| !is_named);
                 }
             }
             progress.is_verified = false;

@@ -42,7 +42,7 @@ fn each_side_of_the_bridge_sees_the_others_work() {
     );
     assert_lacks(&folder.run("surmise opt in.ll --passes gvn,attributor-light"), "ret i32 0");
     assert_has(&folder.run("surmise opt in.ll --passes attributor-light,gvn"), "ret i32 0");
-    assert_has(&folder.run("surmise opt in.ll --passes attributor-light,gvn,attributor-light"), "memory(none)");
+    assert_has(&folder.run("surmise opt in.ll --passes attributor-light,gvn,attributor"), "memory(none)");
 }
 
 #[test]

@@ -36,6 +36,7 @@ macro_rules! api {
 
 api! {
     parse_options = LLVMParseCommandLineOptions(c_int, *const Str, Str);
+    shutdown = LLVMShutdown();
     create_context = LLVMContextCreate() -> Handle;
     set_diagnostic_handler = LLVMContextSetDiagnosticHandler(Handle, unsafe extern "C" fn(Handle, Handle), Handle);
     diagnostic_text = LLVMGetDiagInfoDescription(Handle) -> Str;

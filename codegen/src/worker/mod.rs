@@ -72,6 +72,7 @@ fn serve(library: Option<&Path>) -> io::Result<()> {
         return Err(io::Error::last_os_error());
     }
     let api = Api::load(library).map_err(|reason| Failure(Signal::Missing, reason));
+    let loaded = api.as_ref().ok().copied();
     let request = Request::read(&mut io::stdin().lock())?;
     let outcome = api.and_then(|api| perform(api, &request, &mut reply));
     let (signal, payload) = match &outcome {
@@ -84,6 +85,10 @@ fn serve(library: Option<&Path>) -> io::Result<()> {
     if !request.llvm_args.iter().any(|arg| arg.contains("time-") || arg.contains("stats")) {
         // SAFETY: ends the process; the reply is unbuffered.
         unsafe { libc::_exit(0) }
+    }
+    if let Some(api) = loaded {
+        // SAFETY: nothing of LLVM's is used again. Its timers print as they are destroyed.
+        unsafe { (api.shutdown)() }
     }
     Ok(())
 }
