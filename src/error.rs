@@ -51,6 +51,9 @@ pub enum Error {
         /// How many parameters it has.
         count: u32,
     },
+    /// A request for an explanation or a graph names something that there is not.
+    #[error(transparent)]
+    Question(#[from] crate::explain::Error),
     /// A pass failed.
     #[error(transparent)]
     Pass(#[from] ipo::PassError),

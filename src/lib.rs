@@ -46,7 +46,10 @@ pub use output::Destination;
 pub use page::write_page;
 pub use source::Source;
 pub use splice::for_target;
-pub use {surmise_attributor as attributor, surmise_codegen as codegen, surmise_ipo as ipo, surmise_ir as ir};
+pub use {
+    surmise_attributor as attributor, surmise_codegen as codegen, surmise_explain as explain, surmise_ipo as ipo,
+    surmise_ir as ir,
+};
 
 /// Reads and verifies a file of text or bitcode, with the default [`Driver`].
 pub fn load(path: impl AsRef<Path>) -> Result<ir::Module, Error> {

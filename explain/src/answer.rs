@@ -2,13 +2,16 @@
 
 use serde::Serialize;
 use surmise_ipo::SourceLocation;
-use surmise_ir::{Func, Inst};
+use surmise_ir::{Func, Inst, Slot};
 
 /// Why one fact holds, or what stands in its way. It displays as one sentence, and with `{:#}` step by step.
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
     /// What the fact is about, such as `f`, `%p of f` or `the result of f`.
     pub position: String,
+    /// Which of its function's places for attributes that is.
+    #[serde(skip)]
+    pub slot: Option<Slot>,
     /// The attribute.
     pub attribute: &'static str,
     /// What was asked of it, such as `memory(read)`.
@@ -134,12 +137,20 @@ pub enum Error {
     /// Nothing has the name.
     #[error("{}", surmise_ipo::names::unknown(kind, typed, nearest.iter().map(String::as_str)))]
     Unknown {
-        /// `function`, `parameter` or `attribute`.
+        /// `function` or `attribute`.
         kind: &'static str,
         /// The name.
         typed: String,
         /// Names that it may be a slip for.
         nearest: Vec<String>,
+    },
+    /// The function has no such parameter.
+    #[error("unknown parameter '{typed}'; the function has ({})", names.join(", "))]
+    UnknownParameter {
+        /// The name.
+        typed: String,
+        /// The parameters that it has.
+        names: Vec<String>,
     },
     /// Several functions have the demangled name.
     #[error("'{typed}' may mean any of these:\n  {}", matches.join("\n  "))]

@@ -85,6 +85,16 @@ pub fn find_function(module: &Module, typed: &str) -> Result<Func, Error> {
     Err(Error::unknown("function", unquoted, nearest(unquoted, names)))
 }
 
+/// The place of the parameter that `typed` names, such as `%p`. A number that is no name counts from 0.
+pub fn find_parameter(module: &Module, func: Func, typed: &str) -> Result<u32, Error> {
+    let text = module.function_text(func);
+    let count = module.signature_of(func).params.len() as u32;
+    let names: Vec<_> = (0..count).map(|index| text.value(Value::Arg(index)).to_string()).collect();
+    let by_place = || typed.trim_start_matches('%').parse().ok().filter(|&index| index < count);
+    let found = (0..count).find(|&index| names[index as usize] == typed).or_else(by_place);
+    found.ok_or_else(|| Error::UnknownParameter { typed: typed.to_owned(), names })
+}
+
 struct Spellings<'a> {
     func: Func,
     spelled: &'a str,

@@ -7,7 +7,7 @@ use crate::blame::{Root, Want};
 use crate::recursion::Recursion;
 use crate::search::{Chain, Verdicts};
 use crate::support::{Support, supports};
-use crate::topics::Topic;
+use crate::topics::{Topic, slot_of};
 use crate::words::{Phrase, Words};
 use crate::{Explanation, Kind, Step};
 
@@ -27,6 +27,7 @@ pub fn tell(words: &Words<'_>, verdicts: &mut Verdicts, topic: Topic, max_steps:
     };
     Explanation {
         position: words.position(&fact.subject()),
+        slot: slot_of(&fact.subject()),
         attribute: fact.family(),
         claim: words.claim(want),
         fact: fact.describe(),

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use surmise_ipo::SourceLocation;
 
-use crate::{Explanation, Kind, Ranking, Step};
+use crate::{Explanation, Function, Kind, Ranking, Step};
 
 /// A sentence names this many steps at each end of a longer chain.
 const STEPS_AT_EACH_END: usize = 3;
@@ -16,6 +16,16 @@ const MAX_CLAIMS: usize = 6;
 /// ` (file:line)`, or nothing.
 pub(crate) fn at(location: Option<&SourceLocation>) -> String {
     location.map(|location| format!(" ({}:{})", location.file, location.line)).unwrap_or_default()
+}
+
+impl Display for Function {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "@{}", self.name)?;
+        if self.display != self.name {
+            write!(out, " = {}", self.display)?;
+        }
+        out.write_str(&at(self.location.as_ref()))
+    }
 }
 
 impl Step {

@@ -83,7 +83,7 @@ pub fn topics(cx: &Cx<'_>, plan: &Plan, func: Func, slot: Option<Slot>, selector
     topics
 }
 
-fn slot_of(subject: &Subject) -> Option<Slot> {
+pub fn slot_of(subject: &Subject) -> Option<Slot> {
     match subject {
         Subject::Func(_) => Some(Slot::Function),
         Subject::Value(Position::Return(_)) => Some(Slot::Return),

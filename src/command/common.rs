@@ -11,7 +11,7 @@ use super::pipeline::PipelineArgs;
 use crate::codegen::{self, Llvm};
 use crate::ipo::{Registry, Remarks};
 use crate::ir::Module;
-use crate::{Destination, Driver, Source};
+use crate::{Destination, Driver, Error, Source};
 
 /// Less text than this is done sooner than another thread starts and warms up.
 const TEXT_BYTES_PER_THREAD: usize = 64 << 10;
@@ -114,21 +114,13 @@ impl Common {
         if let Some(source) = self.kept_input.get() {
             return Ok(source.clone());
         }
-        let open = |path: &PathBuf| if path == "-" { Source::stdin() } else { Source::file(path) };
-        let sources = driver.cx.phase("input", |_| self.inputs.iter().map(open).collect::<Result<_, _>>())?;
+        let sources =
+            driver.cx.phase("input", |_| self.inputs.iter().map(|path| read_input(path)).collect::<Result<_, _>>())?;
         let source = driver.link(sources)?;
         if self.bisect.repeats() {
             self.kept_input.get_or_init(|| source.clone());
         }
-        let density = if codegen::is_bitcode(&source.bytes) { BITCODE_DENSITY } else { 1 };
-        let threads = match (self.jobs, source.bytes.len() * density / TEXT_BYTES_PER_THREAD) {
-            (Some(jobs), _) => jobs.into(),
-            (None, 0 | 1) => 1,
-            (None, useful) => std::thread::available_parallelism().map_or(1, NonZero::get).min(useful),
-        };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().stack_size(STACK_BYTES);
-        pool.build_global()
-            .map_err(|error| Failure::Usage(format!("surmise: cannot start {threads} threads: {error}")))?;
+        start_threads(self.jobs, &source)?;
         Ok(source)
     }
 
@@ -138,6 +130,23 @@ impl Common {
             std::mem::forget(module);
         }
     }
+}
+
+/// `-` is the standard input.
+pub fn read_input(path: &Path) -> Result<Source<'static>, Error> {
+    if path == "-" { Source::stdin() } else { Source::file(path) }
+}
+
+/// Starts `jobs` threads, or else as many as suit the input.
+pub fn start_threads(jobs: Option<u16>, source: &Source<'_>) -> Result<(), Failure> {
+    let density = if codegen::is_bitcode(&source.bytes) { BITCODE_DENSITY } else { 1 };
+    let threads = match (jobs, source.bytes.len() * density / TEXT_BYTES_PER_THREAD) {
+        (Some(jobs), _) => jobs.into(),
+        (None, 0 | 1) => 1,
+        (None, useful) => std::thread::available_parallelism().map_or(1, NonZero::get).min(useful),
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().stack_size(STACK_BYTES);
+    pool.build_global().map_err(|error| Failure::Usage(format!("surmise: cannot start {threads} threads: {error}")))
 }
 
 /// `-` is the standard output.

@@ -31,6 +31,7 @@ impl Failure {
                 return ExitCode::SUCCESS;
             }
             Self::Work(error @ (Error::Invalid(_) | Error::Bitcode { .. })) => (BAD_INPUT, error.to_string()),
+            Self::Work(error @ Error::Question(_)) => (BAD_USAGE, format!("{program}: {error}")),
             Self::Work(error @ Error::Llvm(codegen::Error::Link(_))) => (BAD_INPUT, format!("{program}: {error}")),
             Self::Work(error @ Error::Llvm(codegen::Error::BadPipeline(_))) => {
                 (BAD_USAGE, format!("{program}: {error}"))

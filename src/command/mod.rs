@@ -4,7 +4,10 @@ mod attributes;
 mod bisect;
 mod common;
 mod compile;
+mod explain;
 mod failure;
+mod graph;
+mod inquiry;
 mod opt;
 mod passes;
 mod pipeline;
@@ -50,6 +53,10 @@ enum Subcommand {
     Opt(opt::Args),
     /// Optimize a module, and write assembly or an object
     Compile(compile::Args),
+    /// Tell why facts of a function hold, or what stands in their way
+    Explain(explain::Args),
+    /// Draw which facts rest on which, or the call graph
+    Graph(graph::Args),
     /// List the passes
     Passes,
     /// List the attributes and rewrites
@@ -61,6 +68,8 @@ impl Subcommand {
         match self {
             Self::Opt(args) => opt::run(args, registry),
             Self::Compile(args) => compile::run(args, registry),
+            Self::Explain(args) => explain::run(args, registry),
+            Self::Graph(args) => graph::run(args, registry),
             Self::Passes => passes::run(registry),
             Self::Attributes => attributes::run(registry),
         }

@@ -123,7 +123,7 @@ impl PipelineArgs {
     }
 }
 
-fn mistake(option: &str, text: &str, error: PipelineError) -> Failure {
+pub fn mistake(option: &str, text: &str, error: PipelineError) -> Failure {
     let diagnostic = Diagnostic::new(option, text.as_bytes(), error.span.start, error.message);
     Failure::Usage(format!("{diagnostic}\n'surmise passes' lists the passes."))
 }
