@@ -7,6 +7,9 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
+#[cfg(target_os = "linux")]
+use rustix::fs::{AtFlags, CWD, OFlags, linkat};
+
 use crate::Error;
 
 /// As many links as Linux follows.
@@ -82,14 +85,33 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 fn replace(path: &Path, old: Option<&Metadata>, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    let mode = old.map_or(0o666, MetadataExt::mode);
-    let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
-    let temporary = tempfile::Builder::new().prefix(".surmise-").make_in(folder_of(path), create)?;
-    if let Some(old) = old {
-        // Only a privileged user can give a file away, and some file systems have no owners or modes at all.
-        fchown(temporary.as_file(), Some(old.uid()), Some(old.gid())).ok();
-        temporary.as_file().set_permissions(old.permissions()).ok();
+    let (folder, mode) = (folder_of(path), old.map_or(0o666, MetadataExt::mode));
+    let complete = |file: &File| {
+        if let Some(old) = old {
+            // Only a privileged user can give a file away, and some file systems have no owners or modes at all.
+            fchown(file, Some(old.uid()), Some(old.gid())).ok();
+            file.set_permissions(old.permissions()).ok();
+        }
+        fill(file)
+    };
+    let mut names = tempfile::Builder::new();
+    names.prefix(".surmise-");
+    // A file that has no name until it is complete leaves nothing behind, even if the process is killed.
+    #[cfg(target_os = "linux")]
+    if let Some((file, handle)) = create_unnamed(folder, mode) {
+        complete(&file)?;
+        let link = |name: &Path| Ok(linkat(CWD, &handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+        return names.make_in(folder, link)?.persist(path).map_err(|failure| failure.error);
     }
-    fill(temporary.as_file())?;
+    let temporary = names.make_in(folder, |name| File::options().write(true).create_new(true).mode(mode).open(name))?;
+    complete(temporary.as_file())?;
     temporary.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// A file with no name, if the file system has such, and the path by which it can be given one.
+#[cfg(target_os = "linux")]
+fn create_unnamed(folder: &Path, mode: u32) -> Option<(File, PathBuf)> {
+    let file = File::options().write(true).custom_flags(OFlags::TMPFILE.bits() as i32).mode(mode).open(folder).ok()?;
+    let handle = PathBuf::from(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&file)));
+    handle.exists().then_some((file, handle))
 }

@@ -9,7 +9,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::{self, JoinHandle};
 
 use crate::protocol::{self, MARKER, Request, Signal, Task};
-use crate::{Compile, Error, Job, Product, Run, worker};
+use crate::{Compile, Error, Job, Observer, Product, Progress, Run, worker};
 
 /// How to reach libLLVM. Making one costs nothing: each job starts a worker of its own.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,8 @@ pub struct Llvm {
     pub worker: Option<PathBuf>,
     /// LLVM's own options, such as `-inline-threshold=500`. LLVM ignores those that it does not know.
     pub args: Vec<String>,
+    /// Who hears how far each job has come.
+    pub observer: Observer,
 }
 
 /// What a job made.
@@ -101,8 +103,11 @@ impl Standby {
             worker.asked_for = options.features.split(',').chain([&*options.cpu]).map(str::to_owned).collect();
             llvm_args.clone_from(own);
         }
+        let is_watched = llvm_args.iter().any(|arg| ["-print-", "-time-"].iter().any(|start| arg.starts_with(start)));
+        let may_split = llvm.args.is_empty() && !is_watched;
         llvm_args.extend(llvm.args);
-        worker.feed(&Request { task, llvm_args }.to_bytes());
+        worker.observer = llvm.observer;
+        worker.feed(&Request { task, llvm_args, may_split }.to_bytes());
         worker.next_input();
         worker
     }
@@ -116,6 +121,7 @@ pub struct Worker {
     log: Option<JoinHandle<Vec<u8>>>,
     /// The processor and the features that the job names.
     asked_for: Vec<String>,
+    observer: Observer,
     /// The process dies with the thread that started it, so it must stay on that thread.
     not_send: PhantomData<*const ()>,
 }
@@ -124,7 +130,8 @@ impl Worker {
     fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let mut stderr = child.stderr.take().expect("standard error is piped");
-        let mut worker = Self { child, log: None, asked_for: Vec::new(), not_send: PhantomData };
+        let mut worker =
+            Self { child, log: None, asked_for: Vec::new(), observer: Observer::default(), not_send: PhantomData };
         // Drained all the while, or a worker with much to print would block.
         worker.log = Some(thread::Builder::new().spawn(move || {
             let mut log = Vec::new();
@@ -156,9 +163,11 @@ impl Worker {
     pub fn finish(mut self) -> Result<Output, Error> {
         self.next_input();
         self.child.stdin = None;
+        self.observer.tell(Progress::Reading);
         let lost = |cause: io::Error| Error::Failed(format!("lost the worker: {cause}"));
-        let (reply, in_bitcode) =
-            read_reply(self.child.stdout.take().expect("standard output is piped")).map_err(lost)?;
+        let reply = read_reply(self.child.stdout.take().expect("standard output is piped"), &self.observer);
+        self.observer.tell(Progress::Finished);
+        let (reply, in_bitcode) = reply.map_err(lost)?;
         let status = self.child.wait().map_err(lost)?;
         let log = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
         let log = String::from_utf8_lossy(&log).into_owned();
@@ -171,6 +180,7 @@ impl Worker {
             }
             Some((Signal::Done, bytes)) => return Ok(Output { bytes, log }),
             Some((Signal::Missing, reason)) => return Err(Error::Missing(text(&reason))),
+            Some((Signal::OtherTarget, reason)) => return Err(Error::OtherTarget(text(&reason))),
             Some((Signal::Unlinkable, reason)) => return Err(Error::Link(text(&reason))),
             Some((Signal::BadPipeline, reason)) => return Err(Error::BadPipeline(text(&reason))),
             Some((_, message)) => text(&message),
@@ -185,7 +195,7 @@ impl Worker {
 type Reply = (Signal, Vec<u8>);
 
 /// The reply, if one came; and whether the worker was in the middle of reading bitcode.
-fn read_reply(mut stdout: impl Read) -> io::Result<(Option<Reply>, bool)> {
+fn read_reply(mut stdout: impl Read, observer: &Observer) -> io::Result<(Option<Reply>, bool)> {
     let mut in_bitcode = false;
     loop {
         let mut bytes = Vec::new();
@@ -193,6 +203,12 @@ fn read_reply(mut stdout: impl Read) -> io::Result<(Option<Reply>, bool)> {
         match bytes.pop().and_then(Signal::from_byte) {
             Some(Signal::ReadingBitcode) => in_bitcode = true,
             Some(Signal::ReadBitcode) => in_bitcode = false,
+            Some(Signal::Optimizing) => observer.tell(Progress::Optimizing),
+            Some(Signal::Generating) => {
+                let mut counts = [0; 2];
+                stdout.read_exact(&mut counts)?;
+                observer.tell(Progress::Generating { done: counts[0].into(), parts: counts[1].into() });
+            }
             Some(last) => return stdout.read_to_end(&mut bytes).map(|_| (Some((last, bytes)), in_bitcode)),
             None => return Ok((None, in_bitcode)),
         }

@@ -30,6 +30,9 @@ pub enum Error {
     /// The input starts as bitcode does, but is not a valid module.
     #[error("invalid bitcode: {0}")]
     BadBitcode(String),
+    /// The module was made for another target than the one asked for.
+    #[error("the module is for another target: {0}")]
+    OtherTarget(String),
     /// The inputs cannot be linked, as when two define one symbol.
     #[error("cannot link the inputs: {0}")]
     Link(String),

@@ -1,5 +1,7 @@
 //! What a worker can be asked to do.
 
+use std::num::NonZero;
+
 use serde::{Deserialize, Serialize};
 use surmise_ir::choice;
 use surmise_ir::stage::Level;
@@ -69,6 +71,10 @@ pub struct Compile {
     pub features: String,
     /// How code refers to addresses.
     pub relocation_model: RelocationModel,
+    /// The [pass](crate::BackEndPass::label) after which the back end stops, and writes what it has as MIR text.
+    pub stop_after: Option<String>,
+    /// How many cores the back end may use; all if `None`. The output does not depend on it.
+    pub threads: Option<NonZero<usize>>,
 }
 
 choice! {

@@ -14,20 +14,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod back_end;
 mod client;
 mod error;
 mod job;
+mod merge;
+mod progress;
 mod protocol;
 mod search;
 mod targets;
 #[allow(unsafe_code)]
 mod worker;
 
+pub use back_end::BackEndPass;
 pub use client::{Llvm, Output, Standby, Target, Worker};
 pub use error::Error;
 pub use job::{Compile, Emit, Job, Product, RelocationModel, Run};
+pub use progress::{Observer, Progress};
 pub use surmise_ir::stage::{ExtensionPoint, Level, LtoPhase, Unit};
-pub use targets::{Stage, TargetConfig};
+pub use targets::{CpuScope, Stage, TargetConfig, check_triple};
 pub use worker::worker_main;
 
 /// The major version of the libLLVM that is needed.

@@ -29,6 +29,8 @@ pub(crate) enum Task {
 pub(crate) struct Request {
     pub task: Task,
     pub llvm_args: Vec<String>,
+    /// Whether no option could make the back end look at the module as a whole.
+    pub may_split: bool,
 }
 
 impl Request {
@@ -68,10 +70,16 @@ pub(crate) enum Signal {
     ReadingBitcode,
     /// The bitcode was sound.
     ReadBitcode,
+    /// It starts on the passes.
+    Optimizing,
+    /// It is generating code. Two bytes follow: how many parts are done, and how many there are.
+    Generating,
     /// The output follows.
     Done,
     /// The reason that there is no libLLVM follows.
     Missing,
+    /// The reason that the module does not suit the target follows.
+    OtherTarget,
     /// The linker's message follows.
     Unlinkable,
     /// What is wrong with the pipeline text follows.
@@ -85,6 +93,9 @@ impl Signal {
         let all = [
             Self::ReadingBitcode,
             Self::ReadBitcode,
+            Self::Optimizing,
+            Self::Generating,
+            Self::OtherTarget,
             Self::Done,
             Self::Missing,
             Self::Unlinkable,

@@ -64,6 +64,7 @@ pub use check_facts::CheckFacts;
 pub use deduce::Deduce;
 pub use grammar::{Parameter, PipelineError};
 pub use internalize::Internalize;
+pub use names::unknown as unknown_name;
 pub use pass::{Context, Pass, PassError};
 pub use pipeline::{Batch, Group, Pipeline, Stage};
 pub use registry::Registry;

@@ -8,7 +8,7 @@ use surmise_ir::Module;
 
 use crate::analysis::CacheControl;
 use crate::{Analyses, Analysis, Build, ExtensionPoint, LlvmName, Profile, Role, catalog};
-use crate::{Attributor, AttributorLight, CheckFacts, Deduce, Internalize, Options, Pass, Verify, names};
+use crate::{Attributor, AttributorLight, CheckFacts, Deduce, Internalize, Options, Pass, Verify};
 
 type Extension = Arc<dyn Fn(Build) -> String + Send + Sync>;
 type Compute = fn(&mut Analyses, &Module);
@@ -126,13 +126,8 @@ impl Registry {
         self.common_llvm_names.iter().chain(&self.declared_llvm_names)
     }
 
-    /// Fails, with the nearest names, unless a pass of ours or of LLVM's is so called.
-    pub fn check_name(&self, typed: &str) -> Result<(), String> {
-        let is_known = self.pass_names().any(|name| name == typed);
-        if is_known { Ok(()) } else { Err(names::unknown("pass", typed, self.pass_names())) }
-    }
-
-    pub(crate) fn pass_names(&self) -> impl Iterator<Item = &str> {
+    /// The name of each pass, ours or LLVM's.
+    pub fn pass_names(&self) -> impl Iterator<Item = &str> {
         let llvm = self.llvm_names().filter(|known| known.role == Role::Pass).map(|known| known.name);
         self.passes().map(Pass::name).chain(llvm)
     }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::bisect::BisectArgs;
 use super::failure::Failure;
 use super::pipeline::PipelineArgs;
+use super::progress;
 use crate::codegen::{self, Llvm};
 use crate::ipo::{Registry, Remarks};
 use crate::ir::Module;
@@ -77,8 +78,13 @@ impl Common {
         })
     }
 
-    fn driver(&self) -> Driver {
-        let llvm = Llvm { library: self.llvm.clone(), worker: None, args: self.pipeline.llvm_args.clone() };
+    pub fn driver(&self) -> Driver {
+        let llvm = Llvm {
+            library: self.llvm.clone(),
+            worker: None,
+            args: self.pipeline.llvm_args.clone(),
+            observer: progress::observer(),
+        };
         let mut driver = Driver { llvm, ..Driver::default() };
         driver.cx.times_attributes = self.stats || self.pipeline.time_passes;
         driver.cx.watch = self.pipeline.watch();
@@ -100,7 +106,7 @@ impl Common {
     }
 
     /// The triple of the options, else of the input if there is one.
-    fn triple(&self) -> Result<String, Failure> {
+    pub fn triple(&self) -> Result<String, Failure> {
         if self.target.is_some() || self.inputs.is_empty() {
             return Ok(self.target.clone().unwrap_or_default());
         }

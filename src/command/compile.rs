@@ -1,21 +1,24 @@
 //! `surmise compile`
 
-use std::path::PathBuf;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
 
+use super::back_end::{self, BackEndArgs};
 use super::common::{Common, write_bytes};
 use super::failure::Failure;
 use crate::Driver;
-use crate::codegen::{self, Emit, Product, RelocationModel};
+use crate::codegen::{Compile, Emit, Product, RelocationModel, TargetConfig};
 use crate::ipo::Registry;
 
 const DEFAULT_PASSES: &str = "default<O2>";
 
 #[derive(clap::Args)]
+#[command(mut_arg("inputs", |inputs| inputs.required_unless_present("list_backend_passes")))]
 pub struct Args {
     /// The output; - for the standard output
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
-    /// What to write: asm or obj [default: asm if OUT ends in .s, else obj]
+    #[arg(short, long, value_name = "OUT", required_unless_present_any = ["print_pipeline", "list_backend_passes"])]
+    output: Option<PathBuf>,
+    /// What to write: asm or obj [default: asm if OUT ends in .s or the target has no objects, else obj]
     #[arg(long, value_name = "KIND")]
     emit: Option<Emit>,
     /// The same as --emit asm
@@ -29,28 +32,54 @@ pub struct Args {
     relocation_model: RelocationModel,
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    back_end: BackEndArgs,
 }
 
 pub fn run(args: &Args, registry: &Registry) -> Result<(), Failure> {
-    args.common.drive(DEFAULT_PASSES, registry, |driver| compile(driver, args, registry))
+    let common = &args.common;
+    if args.back_end.list_backend_passes {
+        return back_end::list(&common.driver().llvm, &Compile { triple: common.triple()?, ..args.options() });
+    }
+    common.drive(DEFAULT_PASSES, registry, |driver| compile(driver, args, registry))
 }
 
 fn compile(driver: &mut Driver, args: &Args, registry: &Registry) -> Result<(), Failure> {
-    let common = &args.common;
-    let wants_assembly = args.assembly || args.output.extension().is_some_and(|extension| extension == "s");
-    let options = codegen::Compile {
-        level: common.pipeline.level.unwrap_or_default(),
-        emit: args.emit.unwrap_or(if wants_assembly { Emit::Assembly } else { Emit::Object }),
-        triple: common.target.clone().unwrap_or_default(),
-        cpu: common.cpu.clone().unwrap_or_default(),
-        features: args.features.clone().unwrap_or_default(),
-        relocation_model: args.relocation_model,
-    };
+    let (common, output) = (&args.common, args.output.as_deref().expect("clap requires an output"));
     let standby = driver.llvm.standby()?;
     let source = common.open_input(driver)?;
-    let mut module = driver.load_for_target(source, &options)?;
+    let mut module = driver.load_for_target(source, &args.options())?;
+    let emit = args.emit_for(output, TargetConfig::of(&module.triple))?;
+    let options = Compile { emit, triple: module.triple.clone(), ..args.options() };
+    back_end::check(&driver.llvm, &options, &common.pipeline, registry)?;
     let pipeline = common.pipeline.build(DEFAULT_PASSES, registry, &module.triple)?;
     let code = driver.run_to_with(standby, &pipeline, &mut module, &options, Product::Code)?;
     common.release(module);
-    write_bytes(driver, &code, &args.output)
+    write_bytes(driver, &code, output)
+}
+
+impl Args {
+    /// All but the kind of output, which depends on the module's target.
+    fn options(&self) -> Compile {
+        let common = &self.common;
+        Compile {
+            level: common.pipeline.level.unwrap_or_default(),
+            emit: Emit::default(),
+            triple: common.target.clone().unwrap_or_default(),
+            cpu: common.cpu.clone().unwrap_or_default(),
+            features: self.features.clone().unwrap_or_default(),
+            relocation_model: self.relocation_model,
+            stop_after: self.back_end.stop_after.clone(),
+            threads: common.jobs.and_then(|jobs| NonZero::new(jobs.into())),
+        }
+    }
+
+    fn emit_for(&self, output: &Path, config: &TargetConfig) -> Result<Emit, Failure> {
+        let wants_assembly = self.assembly || output.extension().is_some_and(|extension| extension == "s");
+        let (usual, extension) = config.outputs[0];
+        match self.emit.or(wants_assembly.then_some(Emit::Assembly)).unwrap_or(usual) {
+            emit if config.outputs.iter().any(|&(kind, _)| kind == emit) => Ok(emit),
+            emit => Err(Failure::Usage(format!("--emit {emit}: {} has only {usual} (.{extension})", config.name))),
+        }
+    }
 }

@@ -32,7 +32,9 @@ impl Failure {
             }
             Self::Work(error @ (Error::Invalid(_) | Error::Bitcode { .. })) => (BAD_INPUT, error.to_string()),
             Self::Work(error @ Error::Question(_)) => (BAD_USAGE, format!("{program}: {error}")),
-            Self::Work(error @ Error::Llvm(codegen::Error::Link(_))) => (BAD_INPUT, format!("{program}: {error}")),
+            Self::Work(error @ Error::Llvm(codegen::Error::Link(_) | codegen::Error::OtherTarget(_))) => {
+                (BAD_INPUT, format!("{program}: {error}"))
+            }
             Self::Work(error @ Error::Llvm(codegen::Error::BadPipeline(_))) => {
                 (BAD_USAGE, format!("{program}: {error}"))
             }

@@ -1,6 +1,7 @@
 //! The `surmise` command, as a library: a crate with passes or attributes of its own ships all subcommands with them.
 
 mod attributes;
+mod back_end;
 mod bisect;
 mod common;
 mod compile;
@@ -11,6 +12,8 @@ mod inquiry;
 mod opt;
 mod passes;
 mod pipeline;
+mod progress;
+mod targets;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -32,6 +35,7 @@ const SINGLE_DASH: &[&str] = &[
     "print-before",
     "print-before-all",
     "print-pipeline-passes",
+    "stop-after",
     "time-passes",
     "verify-each",
     "passes",
@@ -59,6 +63,8 @@ enum Subcommand {
     Graph(graph::Args),
     /// List the passes
     Passes,
+    /// Show the config of each target
+    Targets(targets::Args),
     /// List the attributes and rewrites
     Attributes,
 }
@@ -71,6 +77,7 @@ impl Subcommand {
             Self::Explain(args) => explain::run(args, registry),
             Self::Graph(args) => graph::run(args, registry),
             Self::Passes => passes::run(registry),
+            Self::Targets(args) => targets::run(args),
             Self::Attributes => attributes::run(registry),
         }
     }

@@ -24,6 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, registry: &Registry) -> Result<(), Failure> {
+    args.common.pipeline.check_printed(registry, &[])?;
     if let (Some(level), Some(_)) = (args.common.pipeline.level, &args.common.pipeline.passes) {
         let advice = format!("put 'default<O{level}>' among the passes");
         return Err(Failure::Usage(format!("-O{level} and --passes cannot be given together; {advice}")));

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use super::failure::Failure;
 use crate::codegen::TargetConfig;
-use crate::ipo::{Internalize, Level, Pipeline, PipelineError, Profile, Registry, Selection, Stage, Watch};
+use crate::ipo::{
+    Internalize, Level, Pipeline, PipelineError, Profile, Registry, Selection, Stage, Watch, unknown_name,
+};
 use crate::{Diagnostic, Error, splice};
 
 #[derive(clap::Args)]
@@ -41,7 +43,7 @@ pub struct PipelineArgs {
     /// Print the IR before these passes, on the standard error
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     print_before: Vec<String>,
-    /// Print the IR after these passes
+    /// Print the IR after these passes, which for compile may be the back end's
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     print_after: Vec<String>,
     /// Print the IR before each pass
@@ -61,16 +63,10 @@ pub struct PipelineArgs {
 impl PipelineArgs {
     /// Finds the mistakes that do not depend on the target, before the input is read.
     pub fn check(&self, default_passes: &str, registry: &Registry) -> Result<(), Failure> {
-        let mut registry = registry.clone();
-        TargetConfig::ALL.iter().flat_map(splice::names_of).for_each(|name| registry.declare(name));
-        for (option, names) in [("--print-before", &self.print_before), ("--print-after", &self.print_after)] {
-            let checked = names.iter().try_for_each(|name| registry.check_name(name));
-            checked.map_err(|message| Failure::Usage(format!("{option}: {message}")))?;
-        }
         if let Some(path) = &self.profile_use {
             File::open(path).map_err(|cause| Error::Read { name: path.display().to_string(), cause })?;
         }
-        let text = self.parse(default_passes, registry)?.to_string();
+        let text = self.parse(default_passes, with_all_targets(registry))?.to_string();
         let profiles = [
             ("--profile-generate", self.profile_generate, "pgo-instr-gen"),
             ("--profile-use", self.profile_use.is_some(), "pgo-instr-use"),
@@ -81,6 +77,18 @@ impl PipelineArgs {
             Some((option, _, pass)) => Err(Failure::Usage(format!("{option} needs a level such as -O2, or '{pass}'"))),
             None => Ok(()),
         }
+    }
+
+    /// Checks the passes around which IR is printed. Each is one of the pipeline's, or one of the back end's `others`.
+    pub fn check_printed(&self, registry: &Registry, others: &[&str]) -> Result<(), Failure> {
+        let registry = with_all_targets(registry);
+        for (option, names) in [("--print-before", &self.print_before), ("--print-after", &self.print_after)] {
+            let known = || registry.pass_names().chain(others.iter().copied());
+            if let Some(name) = names.iter().find(|&name| known().all(|known| known != name)) {
+                return Err(Failure::Usage(format!("{option}: {}", unknown_name("pass", name, known()))));
+            }
+        }
+        Ok(())
     }
 
     /// The passes for a module of this triple.
@@ -121,6 +129,12 @@ impl PipelineArgs {
         }
         Ok(pipeline)
     }
+}
+
+fn with_all_targets(registry: &Registry) -> Registry {
+    let mut registry = registry.clone();
+    TargetConfig::ALL.iter().flat_map(splice::names_of).for_each(|name| registry.declare(name));
+    registry
 }
 
 pub fn mistake(option: &str, text: &str, error: PipelineError) -> Failure {

@@ -58,9 +58,11 @@ impl Driver {
 
     /// Like [`load_source`](Self::load_source), for a module that is to be compiled with `options`: it gets the
     /// target's triple and data layout, so that passes see the sizes and offsets that the back end will use.
+    /// One that was made for another architecture or system is refused.
     pub fn load_for_target(&mut self, source: Source<'_>, options: &Compile) -> Result<Module, Error> {
         let source = self.disassemble(source)?;
         let mut module = self.read(&source)?;
+        codegen::check_triple(&module.triple, &options.triple)?;
         let triple = if options.triple.is_empty() { &module.triple } else { &options.triple }.clone();
         if !module.triple.is_empty() && !module.data_layout.text().is_empty() {
             module.triple = triple;

@@ -78,7 +78,7 @@ fn passes_see_the_targets_layout_when_the_module_has_none() {
 #[test]
 fn a_module_laid_out_for_another_target_is_refused() {
     let folder = Folder::with(r#"target datalayout = "E-m:e-p:32:32" target triple = "mips-unknown-linux-gnu""#);
-    assert_has(&folder.fail(3, X86), "the module's data layout is \"E-m:e-p:32:32");
+    assert_has(&folder.fail(1, &X86.replace("x86_64", "mips")), "its data layout is \"E-m:e-p:32:32");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The command, run as a user runs it. These tests need only cargo, whose toolchain has libLLVM, and `cc`.
 
+mod back_end;
 mod bisect;
 mod bitcode;
 #[path = "../common/cases.rs"]
@@ -12,7 +13,10 @@ mod folder;
 mod library;
 mod opt;
 mod output;
+mod parts;
 mod pipelines;
+#[cfg(target_os = "linux")]
+mod processes;
 #[path = "../common/random.rs"]
 mod random;
 mod readme;
@@ -20,6 +24,7 @@ mod scale;
 #[path = "../common/shapes.rs"]
 mod shapes;
 mod soundness;
+mod targets;
 #[path = "../common/traps.rs"]
 mod traps;
 mod worker;

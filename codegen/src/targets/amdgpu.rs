@@ -5,7 +5,7 @@
 
 use surmise_ir::TargetInfo;
 
-use super::{ExtensionPoint, Stage, TargetConfig, Unit, default, those_on};
+use super::{CpuScope, ExtensionPoint, Stage, TargetConfig, Unit, default, those_on};
 use crate::Level;
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
@@ -13,9 +13,10 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     architectures: &["amdgcn", "r600"],
     triple: "amdgcn-amd-amdhsa",
     cpu: "gfx906",
-    has_one_cpu: true,
+    cpu_scope: CpuScope::FileAndFunctions,
     info: TargetInfo::AMDGPU,
     alias_analysis: Some("amdgpu-aa"),
+    switches: &["-amdgpu-internalize-symbols", "-amdgpu-early-inline-all -amdgpu-function-calls=false"],
     added_passes,
     own_passes: &[
         (

@@ -2,7 +2,7 @@
 
 use surmise_ir::TargetInfo;
 
-use super::TargetConfig;
+use super::{CpuScope, TargetConfig};
 use crate::Emit;
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
@@ -11,11 +11,13 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     triple: "",
     cpu: "",
     features: "",
-    has_one_cpu: false,
+    cpu_scope: CpuScope::Function,
     info: TargetInfo::CPU,
     alias_analysis: None,
     own_passes: &[],
     outputs: &[(Emit::Object, "o"), (Emit::Assembly, "s")],
     needs_llvms_pipelines: false,
+    switches: &[],
+    parallel_levels: &[],
     added_passes: |_, _| Vec::new(),
 };

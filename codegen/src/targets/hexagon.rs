@@ -1,13 +1,13 @@
 //! Qualcomm's Hexagon DSP.
 
-use super::{ExtensionPoint, Stage, TargetConfig, Unit, default};
+use super::{CpuScope, ExtensionPoint, Stage, TargetConfig, Unit, default};
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
     name: "Hexagon",
     architectures: &["hexagon"],
     triple: "hexagon-unknown-linux-musl",
     cpu: "hexagonv68",
-    has_one_cpu: true,
+    cpu_scope: CpuScope::File,
     added_passes,
     own_passes: &[(Unit::Loop, "hexagon-loop-idiom hexagon-vlcr")],
     ..default::CONFIG

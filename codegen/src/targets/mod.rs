@@ -11,13 +11,15 @@ mod hexagon;
 mod nvptx;
 mod riscv;
 mod stage;
+mod triple;
 mod webassembly;
 mod x86;
 
 pub use stage::Stage;
 use surmise_ir::TargetInfo;
+pub use triple::check_triple;
 
-use crate::{Emit, ExtensionPoint, Unit};
+use crate::{Emit, ExtensionPoint, Level, Unit};
 
 /// All that differs between targets outside LLVM's back ends.
 ///
@@ -41,8 +43,8 @@ pub struct TargetConfig {
     pub cpu: &'static str,
     /// The features that go with that processor.
     pub features: &'static str,
-    /// Whether an output file states one processor for all of its functions.
-    pub has_one_cpu: bool,
+    /// What a choice of processor holds for.
+    pub cpu_scope: CpuScope,
     /// What the optimizer knows of it.
     pub info: TargetInfo,
     /// The alias analysis that it adds to LLVM's default ones.
@@ -53,7 +55,22 @@ pub struct TargetConfig {
     pub outputs: &'static [(Emit, &'static str)],
     /// Whether it needs passes that have no name in pipeline text, so that only LLVM can build its pipelines.
     pub needs_llvms_pipelines: bool,
+    /// LLVM's options that make it add more passes. Those that only work together stand in one entry.
+    pub switches: &'static [&'static str],
+    /// The levels at which the back end treats each function alone, so that an ELF object can be made in parts.
+    pub parallel_levels: &'static [Level],
     added_passes: fn(ExtensionPoint, &Stage<'_>) -> Vec<&'static str>,
+}
+
+/// What a choice of processor holds for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CpuScope {
+    /// Each function that names none of its own.
+    Function,
+    /// The output file too, which states it. By default it is that of the first function that names one.
+    File,
+    /// Likewise, and no function may name another.
+    FileAndFunctions,
 }
 
 impl TargetConfig {

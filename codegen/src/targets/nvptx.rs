@@ -2,7 +2,7 @@
 
 use surmise_ir::TargetInfo;
 
-use super::{ExtensionPoint, Stage, TargetConfig, Unit, default, those_on};
+use super::{CpuScope, ExtensionPoint, Stage, TargetConfig, Unit, default, those_on};
 use crate::Emit;
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
@@ -10,7 +10,7 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     architectures: &["nvptx"],
     triple: "nvptx64-nvidia-cuda",
     cpu: "sm_75",
-    has_one_cpu: true,
+    cpu_scope: CpuScope::File,
     info: TargetInfo::NVPTX,
     alias_analysis: Some("nvptx-aa"),
     outputs: &[(Emit::Assembly, "ptx")],

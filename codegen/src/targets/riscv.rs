@@ -1,13 +1,13 @@
 //! RISC-V.
 
-use super::{TargetConfig, Unit, aarch64, default};
+use super::{CpuScope, TargetConfig, Unit, aarch64, default};
 
 pub(super) const CONFIG: TargetConfig = TargetConfig {
     name: "RISCV",
     architectures: &["riscv"],
     triple: "riscv64-unknown-linux-gnu",
     // The file's header names the extensions that its code needs.
-    has_one_cpu: true,
+    cpu_scope: CpuScope::File,
     // Its vectors are scalable too.
     added_passes: aarch64::CONFIG.added_passes,
     own_passes: &[(Unit::Function, "riscv-codegenprepare")],

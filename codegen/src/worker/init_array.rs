@@ -4,21 +4,14 @@
 //! but a program linked by lld silently never runs them. So each entry becomes a pointer in `.init_array` or
 //! `.fini_array`, which is what clang emits.
 
-use std::ffi::c_uint;
-
 use super::api::{Api, Handle, c_string};
 use super::module::Module;
+use super::value::linkage::{AVAILABLE_EXTERNALLY, PRIVATE};
 
-const AVAILABLE_EXTERNALLY: c_uint = 1;
-const PRIVATE: c_uint = 9;
 const DEFAULT_PRIORITY: u64 = 65535;
 
 /// Runs after optimization, which would drop the pointers as unused.
-pub(super) fn lower(module: &Module, triple: &str) {
-    let is_elf_system = ["-linux", "bsd", "-fuchsia", "-illumos", "-solaris"].iter().any(|name| triple.contains(name));
-    if !is_elf_system {
-        return;
-    }
+pub(super) fn lower(module: &Module) {
     let api = module.api;
     for (list, section) in [(c"llvm.global_ctors", ".init_array"), (c"llvm.global_dtors", ".fini_array")] {
         // SAFETY: in a verified module the list is an array of `{ i32, ptr, ptr }`.

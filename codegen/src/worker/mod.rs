@@ -6,20 +6,24 @@ mod api;
 mod init_array;
 mod machine;
 mod module;
+mod processor;
+mod split;
+mod value;
 
 use std::env;
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::path::{Path, PathBuf};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use self::api::Api;
-use self::machine::Machine;
+use self::machine::{Machine, choose_triple};
 use self::module::{Context, Module};
+use self::processor::Processor;
 use crate::protocol::{self, MARKER, Request, Signal, Task};
-use crate::{Product, Run, is_bitcode};
+use crate::{Product, Run, TargetConfig, is_bitcode};
 
 static CAN_BE_WORKER: AtomicBool = AtomicBool::new(false);
 
@@ -59,28 +63,59 @@ impl From<io::Error> for Failure {
     }
 }
 
-fn serve(library: Option<&Path>) -> io::Result<()> {
-    // SAFETY: asks only that this process be killed when its client dies.
+/// The way back to the client.
+struct Reply(File);
+
+impl Reply {
+    fn send(&self, signal: Signal, payload: &[u8]) -> io::Result<()> {
+        (&self.0).write_all(&[signal as u8])?;
+        (&self.0).write_all(payload)
+    }
+
+    /// A client that no longer listens is noticed at the end.
+    fn tell_parts(&self, done: usize, parts: usize) {
+        self.send(Signal::Generating, &[done as u8, parts as u8]).ok();
+    }
+}
+
+/// Has this process killed when the one that started it ends.
+fn die_with_parent() {
+    // SAFETY: asks only for a signal.
     #[cfg(target_os = "linux")]
     unsafe {
         libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
     }
-    let mut reply = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-    // What LLVM prints on standard output must not mix with the reply.
-    // SAFETY: both descriptors stay open, so nothing that refers to them dangles.
-    if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
-        return Err(io::Error::last_os_error());
+}
+
+/// Makes `file` both the standard output and the standard error.
+fn send_output_to(file: &impl AsRawFd) -> io::Result<()> {
+    // SAFETY: all descriptors stay open, so nothing that refers to them dangles.
+    let fails = |stream| unsafe { libc::dup2(file.as_raw_fd(), stream) } < 0;
+    if [libc::STDOUT_FILENO, libc::STDERR_FILENO].into_iter().any(fails) {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(())
     }
+}
+
+fn discard_output() -> io::Result<()> {
+    send_output_to(&File::options().write(true).open("/dev/null")?)
+}
+
+fn serve(library: Option<&Path>) -> io::Result<()> {
+    die_with_parent();
+    let reply = Reply(io::stdout().as_fd().try_clone_to_owned()?.into());
+    // What LLVM prints on standard output must not mix with the reply.
+    send_output_to(&io::stderr())?;
     let api = Api::load(library).map_err(|reason| Failure(Signal::Missing, reason));
     let loaded = api.as_ref().ok().copied();
     let request = Request::read(&mut io::stdin().lock())?;
-    let outcome = api.and_then(|api| perform(api, &request, &mut reply));
+    let outcome = api.and_then(|api| perform(api, &request, &reply));
     let (signal, payload) = match &outcome {
         Ok(output) => (Signal::Done, *output),
         Err(Failure(signal, message)) => (*signal, message.as_bytes()),
     };
-    reply.write_all(&[signal as u8])?;
-    reply.write_all(payload)?;
+    reply.send(signal, payload)?;
     // LLVM's static destructors are slow, and only print reports that an option has asked for.
     if !request.llvm_args.iter().any(|arg| arg.contains("time-") || arg.contains("stats")) {
         // SAFETY: ends the process; the reply is unbuffered.
@@ -93,33 +128,30 @@ fn serve(library: Option<&Path>) -> io::Result<()> {
     Ok(())
 }
 
-fn perform(api: &'static Api, request: &Request, reply: &mut File) -> Result<&'static [u8], Failure> {
+fn perform(api: &'static Api, request: &Request, reply: &Reply) -> Result<&'static [u8], Failure> {
     api.set_options(&request.llvm_args);
     match &request.task {
         Task::Describe(options) => {
-            let machine = Machine::new(api, options, "")?;
+            let (triple, processor) = (choose_triple(api, options, ""), Processor::asked_for(api, options));
+            let machine = Machine::new(api, options, triple, &processor, None)?;
             Ok(format!("{}\n{}", machine.triple, machine.data_layout()).leak().as_bytes())
         }
         Task::Disassemble => Ok(read_inputs(api, reply, |_| Ok(()))?.to_text()),
-        Task::Run(run) => transform(&read_inputs(api, reply, Module::verify)?, run),
+        Task::Run(run) => transform(&read_inputs(api, reply, Module::verify)?, run, request.may_split, reply),
     }
 }
 
 /// Reads each input, checks it, and links it into the first.
-fn read_inputs(
-    api: &'static Api,
-    reply: &mut File,
-    check: fn(&Module) -> Result<(), String>,
-) -> Result<Module, Failure> {
+fn read_inputs(api: &'static Api, reply: &Reply, check: fn(&Module) -> Result<(), String>) -> Result<Module, Failure> {
     let context = Context::new(api);
     let mut linked: Option<Module> = None;
     while let Some(input) = protocol::read_message(&mut io::stdin().lock())? {
         if is_bitcode(&input) {
-            reply.write_all(&[Signal::ReadingBitcode as u8])?;
+            reply.send(Signal::ReadingBitcode, &[])?;
         }
         let module = Module::parse(context, input)?;
         check(&module)?;
-        reply.write_all(&[Signal::ReadBitcode as u8])?;
+        reply.send(Signal::ReadBitcode, &[])?;
         match &linked {
             Some(first) => first.link(module).map_err(|reason| Failure(Signal::Unlinkable, reason))?,
             None => linked = Some(module),
@@ -128,17 +160,22 @@ fn read_inputs(
     Ok(linked.ok_or("there is no input".to_owned())?)
 }
 
-fn transform(module: &Module, run: &Run) -> Result<&'static [u8], Failure> {
-    let (api, triple) = (module.api, module.triple());
+fn transform(module: &Module, run: &Run, may_split: bool, reply: &Reply) -> Result<&'static [u8], Failure> {
+    let (api, options) = (module.api, &run.options);
+    let has_triple = !(options.triple.is_empty() && module.triple().is_empty());
+    let triple = choose_triple(api, options, &module.triple());
+    let config = TargetConfig::of(&triple);
+    let processor = Processor::asked_for(api, options);
+    let machine_for = |processor| Machine::new(api, options, triple, &processor, module.flag("Code Model"));
+    reply.send(Signal::Optimizing, &[])?;
     if run.product == Product::Code {
-        let machine = Machine::new(api, &run.options, &triple)?;
+        let machine = machine_for(processor.fitted_to(module, config)?.or_default(config))?;
         machine.adopt(module)?;
         module.optimize(run, machine.handle)?;
-        return Ok(machine.generate(module)?);
+        return machine.generate(module, may_split, reply);
     }
     // As in `opt`, IR for no target, or for one that has no back end, is optimized with the default costs.
-    let has_target = !run.passes.is_empty() && !(triple.is_empty() && run.options.triple.is_empty());
-    let machine = has_target.then(|| Machine::new(api, &run.options, &triple).ok()).flatten();
+    let machine = (has_triple && !run.passes.is_empty()).then(|| machine_for(processor).ok()).flatten();
     if let Some(machine) = machine.as_ref().filter(|_| module.data_layout().is_empty()) {
         machine.adopt(module)?;
     }

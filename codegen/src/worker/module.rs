@@ -56,6 +56,11 @@ impl Module {
         module.check_diagnostics().map(|()| module)
     }
 
+    /// A module with nothing in it, in the same context.
+    pub fn empty_sibling(&self) -> Result<Self, String> {
+        Self::parse(self.context, Vec::new())
+    }
+
     /// Moves the contents of `other` into this module.
     pub fn link(&self, other: Self) -> Result<(), String> {
         // SAFETY: both modules have one context, and `other` is not used again.
