@@ -1,6 +1,7 @@
 //! The built-in attributes, one to a file. They use nothing that an outside crate cannot.
 
 mod accesses;
+mod address_spaces;
 mod align;
 mod assumptions;
 mod constants;
@@ -42,6 +43,7 @@ mod willreturn;
 
 pub use accesses::{AccessFacts, Accessed, Accesses, Accessor, Manner, Object, overlap};
 pub(crate) use accesses::{covers, part_of};
+pub use address_spaces::AddressSpaces;
 pub use align::Aligned;
 pub use assumptions::Assumptions;
 pub(crate) use constants::portable;

@@ -4,15 +4,17 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 use surmise_ir::analysis::Cycles;
-use surmise_ir::{Attr, Body, Capture, Constant, Func, Inst, ModRef, Op, Slot, Value};
+use surmise_ir::analysis::fold::base_and_offset;
+use surmise_ir::{Attr, Body, Capture, Constant, Func, Global, Inst, ModRef, Op, Slot, Value};
 
-use super::NoAliasReturn;
+use super::{NoAliasReturn, PointerUse};
 use crate::cache::BodyEntry;
 use crate::queries::{Code, Offset, Passed};
 use crate::{Arg, Attribute, Cx, Edits, InformationCache, Position, Stage, Summary};
 
 /// Holds when each caller passes a pointer into an object of its own, of which no copy has been kept, and passes
-/// no second pointer into it unless both are only read through.
+/// no second pointer into it unless both are only read through. A pointer into a constant, or one that is not
+/// accessed at all, meets no write.
 #[doc(alias = "AANoAlias")]
 pub struct NoAliasArg;
 
@@ -33,6 +35,9 @@ impl Attribute for NoAliasArg {
     }
 
     fn update(cx: &Cx<'_>, arg: Arg) -> bool {
+        if cx.is_exact(arg.func) && cx.get::<PointerUse>(arg).access.is_empty() {
+            return true;
+        }
         // Objects are looked at only once all callers have one, since that takes a walk.
         cx.meet_passed(arg, |passed| own_object(&passed).is_some())
             && cx.meet_passed(arg, |passed| {
@@ -51,7 +56,7 @@ impl Attribute for NoAliasArg {
     }
 }
 
-/// `Some` if the pointer leads nowhere, or into the given object, which only its caller has a pointer to at first.
+/// `Some` if the pointer leads nowhere or to a constant, or into the given object, which only its caller has a pointer to at first.
 fn own_object(passed: &Passed<'_>) -> Option<Option<Position>> {
     let code = &passed.call.code;
     let (base, _) = Offset::strip(code.module, code.body, passed.value);
@@ -59,9 +64,14 @@ fn own_object(passed: &Passed<'_>) -> Option<Option<Position>> {
         Some(call) => call.attrs(Slot::Return).has(Attr::NoAlias) || call.callee_fact::<NoAliasReturn>(),
         None => matches!(code.body[inst].op, Op::Alloca { .. }),
     };
+    let is_constant = |base: Value| {
+        let global = base.is_constant().then(|| base_and_offset(code.module, base)).flatten();
+        matches!(global, Some((Global::Var(var), _)) if code.module[var].constant)
+    };
     match (base, code.module.as_constant(passed.value)) {
         (_, Some(Constant::Undef(_) | Constant::Poison(_))) => Some(None),
         (_, Some(Constant::Null(_))) if !code.null_is_valid(passed.value) => Some(None),
+        _ if is_constant(base) => Some(None),
         // A broker may run the function beside its caller, or beside itself.
         _ if !passed.site.is_direct() || !code.cx.may_edit(code.func) => None,
         (Value::Inst(inst), _) if is_fresh(inst) => Some(Some(Position::Inst(code.func, inst))),

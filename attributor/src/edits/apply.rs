@@ -80,14 +80,14 @@ impl FuncEdits {
     }
 
     fn edit_code(&self, body: &mut Body) {
-        let mut constants = FxHashMap::default();
-        for &(value, constant) in &self.values {
-            let earlier = constants.insert(value, constant);
-            assert!(earlier.is_none_or(|earlier| earlier == constant), "a value has one rewriter");
+        let mut replacements = FxHashMap::default();
+        for &(value, new) in &self.values {
+            let earlier = replacements.insert(value, new);
+            assert!(earlier.is_none_or(|earlier| earlier == new), "a value has one rewriter");
         }
-        if !constants.is_empty() {
+        if !replacements.is_empty() {
             let is_local = |value: Value| matches!(value, Value::Inst(_) | Value::Arg(_));
-            body.map_values(|value| is_local(value).then(|| constants.get(&value).copied()).flatten().unwrap_or(value));
+            body.map_values(|value| if is_local(value) { resolve(&mut replacements, value) } else { value });
         }
         for &edit in &self.flow {
             edit_flow(body, edit);
@@ -98,6 +98,16 @@ impl FuncEdits {
             }
         }
     }
+}
+
+/// The end of a chain of replacements. Each value dominates the one before, so there is one.
+fn resolve(replacements: &mut FxHashMap<Value, Value>, first: Value) -> Value {
+    let last = std::iter::successors(Some(first), |value| replacements.get(value).copied()).last().unwrap_or(first);
+    let mut value = first;
+    while value != last {
+        value = replacements.insert(value, last).unwrap_or(last);
+    }
+    last
 }
 
 fn edit_flow(body: &mut Body, edit: FlowEdit) {

@@ -165,7 +165,7 @@ impl Edits {
         }
     }
 
-    /// Takes out an instruction, and puts in place of its uses a value that dominates them and is not replaced.
+    /// Takes out an instruction, and puts in place of its uses a value that dominates them, or its replacement.
     pub fn forward(&mut self, func: Func, inst: Inst, value: Value) {
         self.funcs[func].values.push((inst.into(), value));
         self.remove_inst(func, inst);

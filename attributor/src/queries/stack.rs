@@ -2,7 +2,7 @@
 
 use surmise_ir::analysis::Cycles;
 use surmise_ir::analysis::library::{self, Allocation, Contents};
-use surmise_ir::{Align, Body, Func, Inst, Slot, Tail, Type, Value};
+use surmise_ir::{Align, Body, Func, Inst, Slot, Tail, TargetInfo, Type, Value};
 
 use super::Code;
 use crate::InformationCache;
@@ -63,9 +63,7 @@ impl Code<'_> {
 
     /// Whether only its own thread can reach a stack slot, and then not with atomics.
     fn has_private_stack(&self) -> bool {
-        let triple = &self.module.triple;
-        ["amdgcn", "nvptx", "spir"].iter().any(|gpu| triple.starts_with(gpu))
-            || self.module.data_layout.alloca_address_space() != 0
+        TargetInfo::of(&self.module.triple).is_gpu() || self.module.data_layout.alloca_address_space() != 0
     }
 
     /// The frees and the users of a block whose address does not escape.

@@ -264,7 +264,9 @@ impl<V: ValueAttribute> Attribute for V {
     }
 
     fn manifest(cx: &Cx<'_>, edits: &mut Edits, at: Position, fact: &V::Fact) {
-        if *fact != V::Fact::worst() && *fact != Self::known(cx, at) {
+        // What a copy in memory implies is spelled out, since LLVM does not infer it everywhere.
+        let is_news = || *fact != Self::known(cx, at) || at.attrs(cx).is_some_and(is_passed_in_memory);
+        if *fact != V::Fact::worst() && is_news() {
             V::write(cx, edits, at.into(), at.ty(cx), fact);
         }
     }

@@ -1,7 +1,9 @@
 //! The passes `attributor` and `attributor-light`, and their `-cgscc` forms.
 
+mod address_spaces;
 mod bodies;
 mod changes;
+mod comparisons;
 mod dead_code;
 mod indirect;
 mod memory;
@@ -24,7 +26,8 @@ use crate::{Analysis, Context, Parameter, Pass, PassError};
 
 /// One round makes work for the next: a forwarded constant decides a branch, and a removed store ends an escape.
 /// Each looks only at what the one before has changed.
-const MAX_ROUNDS: usize = 6;
+const MAX_ROUNDS: usize = 5;
+const MAX_MEMORY_ROUNDS: usize = 3;
 
 /// `attributor`: removes dead code, propagates constants, and deduces attributes of what is left.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +40,16 @@ pub struct Attributor {
 
 impl Attributor {
     /// The names that [`Session::rewrite`] is given, for [`Options`] to allow or deny.
-    pub const REWRITES: &[&str] = &["promote", "memory", "heap-to-stack", "indirect-calls", "privatize", "dead-code"];
+    pub const REWRITES: &[&str] = &[
+        "promote",
+        "memory",
+        "heap-to-stack",
+        "indirect-calls",
+        "privatize",
+        "comparisons",
+        "dead-code",
+        "address-spaces",
+    ];
 
     /// The names of the attributes that [`Options`] may allow or deny.
     pub fn attributes() -> Vec<&'static str> {
@@ -55,12 +67,15 @@ impl Attributor {
         session.simplify()?;
         session.rewrite("indirect-calls", indirect::run)?;
         session.rewrite("privatize", Session::privatize)?;
-        for _ in 0..MAX_ROUNDS {
-            if !(memory::rewrite(session)? | session.simplify()?) {
+        session.rewrite("comparisons", comparisons::run)?;
+        for round in 0..MAX_ROUNDS {
+            let has_traced = round < MAX_MEMORY_ROUNDS && memory::rewrite(session)?;
+            if !session.simplify()? && !has_traced {
                 break;
             }
         }
-        session.rewrite("dead-code", Session::remove_dead_code)
+        session.rewrite("dead-code", Session::remove_dead_code)?;
+        session.rewrite("address-spaces", address_spaces::run)
     }
 
     fn steps(session: &mut Session<'_>) -> Result<(), Unsound> {

@@ -4,6 +4,7 @@ use surmise_ir::{Body, EntityRef, Func, Inst, Op, Type, Value};
 
 use super::{Exits, FlowFacts};
 use crate::attributes::Uncalled;
+use crate::lattice::Potential;
 use crate::{Cx, Edits, FlowEdit};
 
 pub(super) fn manifest(cx: &Cx<'_>, edits: &mut Edits, func: Func, facts: &FlowFacts) {
@@ -40,6 +41,12 @@ pub(super) fn manifest(cx: &Cx<'_>, edits: &mut Edits, func: Func, facts: &FlowF
             let is_wanted = !is_call || !index.uses.of(inst.into()).is_empty();
             if is_wanted && replace(edits, inst.into(), instruction.ty) && !is_call {
                 edits.remove_inst(func, inst);
+            } else if let (Op::Select, &[condition, then, otherwise]) = (instruction.op, body.operands(inst)) {
+                match facts.potential(cx.module, condition) {
+                    Potential::Constant(Value::TRUE) => edits.forward(func, inst, then),
+                    Potential::Constant(Value::FALSE) => edits.forward(func, inst, otherwise),
+                    _ => {}
+                }
             }
             if instruction.op.is_terminator() {
                 branch_edits(body, facts, inst).into_iter().flatten().for_each(|edit| edits.edit_flow(func, edit));

@@ -78,8 +78,8 @@ pub fn plan(cx: &Cx<'_>, reads: &[Read], objects: &Objects, edits: &mut Edits) -
     }
     for (func, inst, _) in reads.iter().zip(is_live).filter(|(_, is_live)| !is_live).map(|(read, _)| read[0].operand())
     {
-        match resolve(&mut values, func, inst) {
-            Some(value) => edits.forward(func, inst, value),
+        match values.get(&(func, inst)) {
+            Some(&value) => edits.forward(func, inst, value),
             // With `!noundef`, it could not stay and read what is no longer stored.
             None => edits.remove_inst(func, inst),
         }
@@ -87,17 +87,6 @@ pub fn plan(cx: &Cx<'_>, reads: &[Read], objects: &Objects, edits: &mut Edits) -
     outcome.loads = values.len();
     outcome.stores = stores.remove_rest(cx, objects, edits);
     outcome
-}
-
-/// The value of a forwarded load, which may be another such load's. Each dominates the one before, so this ends.
-fn resolve(values: &mut FxHashMap<(Func, Inst), Value>, func: Func, load: Inst) -> Option<Value> {
-    let (mut chain, mut value) = (Vec::new(), Value::from(load));
-    while let Some((inst, &next)) = value.as_inst().and_then(|inst| Some((inst, values.get(&(func, inst))?))) {
-        chain.push(inst);
-        value = next;
-    }
-    values.extend(chain.iter().map(|&inst| ((func, inst), value)));
-    (!chain.is_empty()).then_some(value)
 }
 
 /// The stores that a load's result ends up in, if they may all go and poison in its place would do no harm.

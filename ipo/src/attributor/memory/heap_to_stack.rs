@@ -7,6 +7,8 @@ use surmise_attributor::{Cx, Edits, FlowEdit};
 use surmise_ir::metadata::MdKind;
 use surmise_ir::{Call, CastOp, Flags, Func, Inst, Module, Op, Type, Value};
 
+use crate::Remarks;
+
 /// How many bytes one round may add to a frame, and to one that unknown code may enter again while it runs.
 /// Nothing is added to a function that is seen to recurse, since the stack is much smaller than the heap.
 const MAX_BYTES: u64 = 512;
@@ -38,6 +40,11 @@ pub fn plan(cx: &Cx<'_>, objects: &[Object]) -> Vec<Move> {
 }
 
 impl Move {
+    pub fn report(&self, module: &Module, remarks: &mut Remarks) {
+        let text = || format!("this block of {} bytes moves to the stack", self.slot.size);
+        remarks.passed(module, (self.func, self.call), "HeapToStack", text);
+    }
+
     pub fn remove_frees(&self, cx: &Cx<'_>, edits: &mut Edits) {
         for &(func, inst) in self.slot.frees.iter().chain([&(self.func, self.call)]) {
             if cx.indexed(func).is_some_and(|(body, _)| matches!(body[inst].op, Op::Invoke(_))) {

@@ -83,6 +83,7 @@ impl Rewrites {
         read_only.vars.retain(|&var| bisect.allows(|| format!("{} becomes constant", module.display_global(var))));
         bisect.retain(module, &mut read_only.loads, "a load becomes invariant", |&(func, _)| func);
         bisect.retain(module, moves, "an allocation moves to the stack", |planned| planned.func);
+        moves.iter().for_each(|planned| planned.report(module, &mut session.cx.remarks));
         let counts = [
             ("loads forwarded", forwarded.loads),
             ("dead stores removed", forwarded.stores),

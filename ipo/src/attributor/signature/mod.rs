@@ -84,6 +84,15 @@ impl SignatureChange {
         self.drops_result = true;
     }
 
+    fn describe(&self) -> String {
+        let params = self.params.iter().enumerate().filter_map(|(index, fate)| match fate {
+            Fate::Kept => None,
+            Fate::Removed => Some(format!("argument {index} is removed")),
+            Fate::Replaced(new) => Some(format!("argument {index} becomes {} others", new.types().len())),
+        });
+        params.chain(self.drops_result.then(|| "the result is removed".to_owned())).collect::<Vec<_>>().join(", ")
+    }
+
     /// The functions whose bodies it edits. One may repeat.
     pub fn bodies(&self) -> impl Iterator<Item = Func> {
         self.sites.iter().map(|site| site.caller).chain([self.func])
@@ -209,6 +218,7 @@ impl Session<'_> {
         let shapes: Vec<_> = changes.iter().map(|change| Shape::new(self.module, change)).collect();
         let mut work = BTreeMap::<Func, Work<'_>>::new();
         for shape in &shapes {
+            self.cx.remarks.passed(self.module, shape.change.func, "NewSignature", || shape.change.describe());
             let earlier = work.entry(shape.change.func).or_default().own.replace(shape);
             assert!(earlier.is_none(), "a signature has one rewriter");
             shape
