@@ -4,6 +4,7 @@ mod bridge;
 #[path = "../common/cases.rs"]
 mod cases;
 mod check_facts;
+mod false_facts;
 mod fold;
 mod intrinsics;
 mod pipelines;

@@ -1,7 +1,7 @@
 //! The symbols that are used from outside even a whole program.
 
 use rustc_hash::FxHashSet;
-use surmise_ir::{Constant, DllStorage, Func, Global, Linkage, Module, Slot, Var, Visibility};
+use surmise_ir::{Constant, DllStorage, Func, Global, Linkage, Module, Slot, TargetInfo, Var, Visibility};
 
 use super::underlying;
 
@@ -90,7 +90,7 @@ fn is_entry_point(module: &Module, func: Func) -> bool {
 fn is_found_at_run_time(module: &Module, var: Var) -> bool {
     let header = &module[var].header;
     // The host of a GPU program looks up its protected variables by name.
-    let is_on_device = ["amdgcn", "nvptx", "spir"].iter().any(|arch| module.triple.starts_with(arch));
+    let is_on_device = TargetInfo::of(&module.triple).is_gpu();
     module[var].externally_initialized
         || !module[header.section].is_empty()
         || is_on_device && header.visibility == Visibility::Protected
