@@ -77,6 +77,8 @@ pub fn save(module: &ir::Module, path: impl AsRef<Path>) -> Result<(), Error> {
 mod manual {
     #[doc = include_str!("../docs/library.md")]
     struct Library;
+    #[doc = include_str!("../docs/pipelines.md")]
+    struct Pipelines;
     #[doc = include_str!("../docs/new-attribute.md")]
     struct NewAttribute;
 }

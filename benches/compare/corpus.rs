@@ -11,6 +11,8 @@ use crate::process::output;
 /// The clean-up that comes before interprocedural passes in LLVM's own pipeline.
 const EARLY_PASSES: &str = "-passes=inferattrs,function(lower-expect,simplifycfg,sroa,early-cse,simplifycfg),globaldce";
 
+pub const LIBRARIES: [&str; 3] = ["-lm", "-lpthread", "-ldl"];
+
 pub struct Program {
     pub name: &'static str,
     /// The file in `drivers` that has `main`.
@@ -150,6 +152,6 @@ fn matches(root: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 pub fn link_and_run(code: &Path) -> Result<String> {
     let work = tempfile::tempdir()?;
     let program = work.path().join("program");
-    output(Command::new("clang++-22").arg(code).args(["-w", "-lm", "-lpthread", "-ldl", "-o"]).arg(&program))?;
+    output(Command::new("clang++-22").arg(code).args(LIBRARIES).args(["-w", "-o"]).arg(&program))?;
     output(Command::new("timeout").arg("120").arg(program))
 }

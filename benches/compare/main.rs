@@ -1,6 +1,9 @@
 //! Times the command beside LLVM's `opt` on real programs and generated shapes. docs/benchmarks.md gives the method.
 
 mod corpus;
+#[path = "../../tests/common/instructions.rs"]
+mod instructions;
+mod lto;
 mod process;
 mod race;
 #[path = "../../tests/common/shapes.rs"]
@@ -66,6 +69,7 @@ enum Kind {
     Bc,
     Shapes,
     Phases,
+    Lto,
 }
 
 /// A module to measure on.
@@ -111,6 +115,9 @@ fn main() -> Result<()> {
     // After the races, since a child's peak memory is never less than that of the process that started it.
     for pass in options.passes.iter().filter(|_| wants(Kind::Phases)) {
         println!("\n### `{pass}`, ms by phase\n\n{}", phases(pass, &programs, &track)?);
+    }
+    if wants(Kind::Lto) {
+        println!("\n### `compile -O2 --whole-program` beside full LTO\n\n{}", lto::compare(&programs, &track)?);
     }
     if options.check { check(&options.passes, &programs, scratch.path()) } else { Ok(()) }
 }

@@ -13,12 +13,17 @@ const MEMORY_BYTES: u64 = 8 << 30;
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
+    pub processor_seconds: f64,
     pub megabytes: f64,
 }
 
 impl Cost {
     pub fn best(self, other: Self) -> Self {
-        Self { seconds: self.seconds.min(other.seconds), megabytes: self.megabytes.min(other.megabytes) }
+        Self {
+            seconds: self.seconds.min(other.seconds),
+            processor_seconds: self.processor_seconds.min(other.processor_seconds),
+            megabytes: self.megabytes.min(other.megabytes),
+        }
     }
 }
 
@@ -43,7 +48,11 @@ pub fn measure(command: &mut Command) -> Result<Option<Cost>> {
     let start = Instant::now();
     let mut child = command.stderr(Stdio::null()).spawn().with_context(|| cannot_start(command))?;
     let usage = child.wait4()?;
-    let cost = Cost { seconds: start.elapsed().as_secs_f64(), megabytes: usage.rusage.maxrss as f64 / 1e6 };
+    let cost = Cost {
+        seconds: start.elapsed().as_secs_f64(),
+        processor_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
+        megabytes: usage.rusage.maxrss as f64 / 1e6,
+    };
     Ok(usage.status.success().then_some(cost))
 }
 

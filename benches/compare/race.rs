@@ -129,7 +129,7 @@ fn ratio_cells(ratios: Option<[f64; 2]>) -> [String; 2] {
     ratios.map(|ratios| ratios.map(|ratio| format!("{ratio:.2}x"))).unwrap_or_default()
 }
 
-fn geometric_means(rows: &[[f64; 2]]) -> Option<[f64; 2]> {
+pub fn geometric_means<const N: usize>(rows: &[[f64; N]]) -> Option<[f64; N]> {
     let mean = |column: usize| (rows.iter().map(|row| row[column].ln()).sum::<f64>() / rows.len() as f64).exp();
-    (!rows.is_empty()).then(|| [0, 1].map(mean))
+    (!rows.is_empty()).then(|| std::array::from_fn(mean))
 }

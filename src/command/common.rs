@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::bisect::BisectArgs;
 use super::failure::Failure;
-use super::pipeline::PipelineArgs;
+use super::pipeline::{Goal, PipelineArgs};
 use super::progress;
 use crate::codegen::{self, Llvm};
 use crate::ipo::{Registry, Remarks};
@@ -60,13 +60,13 @@ impl Common {
     /// Does the work with a driver, then prints what that has to tell. A bisection does so many times.
     pub fn drive(
         &self,
-        default_passes: &str,
+        goal: Goal,
         registry: &Registry,
         mut work: impl FnMut(&mut Driver) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        self.pipeline.check(default_passes, registry)?;
+        self.pipeline.check(goal, registry)?;
         if self.pipeline.print_pipeline {
-            let pipeline = self.pipeline.build(default_passes, registry, &self.triple()?)?;
+            let pipeline = self.pipeline.build(goal, registry, &self.triple()?)?;
             return Ok(Destination::Stdout.write(|out| writeln!(out, "{pipeline}"))?);
         }
         self.bisect.run(|bisect| {

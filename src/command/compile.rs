@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use super::back_end::{self, BackEndArgs};
 use super::common::{Common, write_bytes};
 use super::failure::Failure;
+use super::pipeline::Goal;
 use crate::Driver;
 use crate::codegen::{Compile, Emit, Product, RelocationModel, TargetConfig};
 use crate::ipo::Registry;
-
-const DEFAULT_PASSES: &str = "default<O2>";
 
 #[derive(clap::Args)]
 #[command(mut_arg("inputs", |inputs| inputs.required_unless_present("list_backend_passes")))]
@@ -41,7 +40,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result<(), Failure> {
     if args.back_end.list_backend_passes {
         return back_end::list(&common.driver().llvm, &Compile { triple: common.triple()?, ..args.options() });
     }
-    common.drive(DEFAULT_PASSES, registry, |driver| compile(driver, args, registry))
+    common.drive(Goal::Code, registry, |driver| compile(driver, args, registry))
 }
 
 fn compile(driver: &mut Driver, args: &Args, registry: &Registry) -> Result<(), Failure> {
@@ -52,7 +51,7 @@ fn compile(driver: &mut Driver, args: &Args, registry: &Registry) -> Result<(), 
     let emit = args.emit_for(output, TargetConfig::of(&module.triple))?;
     let options = Compile { emit, triple: module.triple.clone(), ..args.options() };
     back_end::check(&driver.llvm, &options, &common.pipeline, registry)?;
-    let pipeline = common.pipeline.build(DEFAULT_PASSES, registry, &module.triple)?;
+    let pipeline = common.pipeline.build(Goal::Code, registry, &module.triple)?;
     let code = driver.run_to_with(standby, &pipeline, &mut module, &options, Product::Code)?;
     common.release(module);
     write_bytes(driver, &code, output)

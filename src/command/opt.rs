@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use super::common::{Common, destination, write_bytes};
 use super::failure::Failure;
+use super::pipeline::Goal;
 use crate::codegen::{Compile, Product};
 use crate::ipo::Registry;
 use crate::ir::{DataLayout, Module, Slot};
 use crate::{Driver, Format};
-
-const DEFAULT_PASSES: &str = "attributor";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +28,7 @@ pub fn run(args: &Args, registry: &Registry) -> Result<(), Failure> {
         let advice = format!("put 'default<O{level}>' among the passes");
         return Err(Failure::Usage(format!("-O{level} and --passes cannot be given together; {advice}")));
     }
-    args.common.drive(DEFAULT_PASSES, registry, |driver| opt(driver, args, registry))
+    args.common.drive(Goal::Ir, registry, |driver| opt(driver, args, registry))
 }
 
 fn opt(driver: &mut Driver, args: &Args, registry: &Registry) -> Result<(), Failure> {
@@ -48,7 +47,7 @@ fn opt(driver: &mut Driver, args: &Args, registry: &Registry) -> Result<(), Fail
     if let Some(cpu) = &common.cpu {
         set_default_cpu(&mut module, cpu);
     }
-    let pipeline = common.pipeline.build(DEFAULT_PASSES, registry, &module.triple)?;
+    let pipeline = common.pipeline.build(Goal::Ir, registry, &module.triple)?;
     let options = Compile { cpu: common.cpu.clone().unwrap_or_default(), ..Compile::default() };
     if let Some(standby) = assembler {
         let bitcode = driver.run_to_with(standby, &pipeline, &mut module, &options, Product::Bitcode)?;

@@ -10,6 +10,13 @@ use crate::ipo::{
 };
 use crate::{Diagnostic, Error, splice};
 
+/// What a subcommand writes, which decides the passes that it runs unasked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Ir,
+    Code,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Passes")]
 pub struct PipelineArgs {
@@ -62,11 +69,11 @@ pub struct PipelineArgs {
 
 impl PipelineArgs {
     /// Finds the mistakes that do not depend on the target, before the input is read.
-    pub fn check(&self, default_passes: &str, registry: &Registry) -> Result<(), Failure> {
+    pub fn check(&self, goal: Goal, registry: &Registry) -> Result<(), Failure> {
         if let Some(path) = &self.profile_use {
             File::open(path).map_err(|cause| Error::Read { name: path.display().to_string(), cause })?;
         }
-        let text = self.parse(default_passes, with_all_targets(registry))?.to_string();
+        let text = self.parse(goal, with_all_targets(registry))?.to_string();
         let profiles = [
             ("--profile-generate", self.profile_generate, "pgo-instr-gen"),
             ("--profile-use", self.profile_use.is_some(), "pgo-instr-use"),
@@ -92,8 +99,8 @@ impl PipelineArgs {
     }
 
     /// The passes for a module of this triple.
-    pub fn build(&self, default_passes: &str, registry: &Registry, triple: &str) -> Result<Pipeline, Failure> {
-        self.parse(default_passes, splice::for_target(registry, triple, &self.llvm_args))
+    pub fn build(&self, goal: Goal, registry: &Registry, triple: &str) -> Result<Pipeline, Failure> {
+        self.parse(goal, splice::for_target(registry, triple, &self.llvm_args))
     }
 
     pub fn watch(&self) -> Watch {
@@ -105,21 +112,19 @@ impl PipelineArgs {
         }
     }
 
-    fn parse(&self, default_passes: &str, mut registry: Registry) -> Result<Pipeline, Failure> {
+    fn parse(&self, goal: Goal, mut registry: Registry) -> Result<Pipeline, Failure> {
         if self.profile_generate {
             registry.profile = Profile::Generate;
         } else if let Some(path) = &self.profile_use {
             registry.profile = Profile::Use(path.clone());
         }
-        let of_level = self.level.map(|level| format!("default<O{level}>"));
-        let text = self.passes.as_deref().or(of_level.as_deref()).unwrap_or(default_passes);
+        let standard = format!("default<O{}>", self.level.unwrap_or_default());
+        let usual = if goal == Goal::Ir && self.level.is_none() { "attributor" } else { &standard };
+        let text = self.passes.as_deref().unwrap_or(usual);
         let mut pipeline = Pipeline::parse(text, &registry).map_err(|error| mistake("--passes", text, error))?;
-        if default_passes.starts_with("default<")
-            && pipeline.stages().iter().all(|stage| matches!(stage, Stage::Ours(_)))
-        {
+        if goal == Goal::Code && pipeline.stages().iter().all(|stage| matches!(stage, Stage::Ours(_))) {
             // Passes of ours alone leave the back end with coroutines, and with code that nothing has simplified.
-            let standard = format!("llvm::default<O{}>", self.level.unwrap_or_default());
-            let text = if text.trim().is_empty() { standard } else { format!("{text},{standard}") };
+            let text = format!("{text}{}llvm::{standard}", if text.trim().is_empty() { "" } else { "," });
             pipeline = Pipeline::parse(&text, &registry).map_err(|error| mistake("--passes", &text, error))?;
         }
         let chosen = pipeline.set_alias_analyses(&self.aa_pipeline, &registry);

@@ -6,8 +6,11 @@ mod cases;
 mod check_facts;
 mod false_facts;
 mod fold;
+#[path = "../common/instructions.rs"]
+mod instructions;
 mod intrinsics;
 mod pipelines;
+mod profile;
 #[path = "../common/random.rs"]
 mod random;
 mod reader;
