@@ -53,6 +53,7 @@ impl ValueAttribute for Aligned {
                 kept => kept.min(align_of(operands[0])),
             },
             Op::Select => align_of(operands[1]).min(align_of(operands[2])),
+            Op::ExtractValue(_) => code.fact_of_extracted::<Self>(inst),
             Op::Cast(CastOp::BitCast) => align_of(operands[0]),
             Op::Call(_) => match code.call(inst).and_then(|call| call.intrinsic()) {
                 Some(Intrinsic::Ptrmask) => align_of(operands[0]).max(of_number(code.module, operands[1])),

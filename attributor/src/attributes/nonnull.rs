@@ -62,6 +62,7 @@ impl ValueAttribute for NonNull {
                     || (avoids_null || offset == Some(0)) && is_nonnull(operands[0])
             }
             Op::Select => is_nonnull(operands[1]) && is_nonnull(operands[2]),
+            Op::ExtractValue(_) => code.fact_of_extracted::<Self>(inst),
             Op::Cast(CastOp::BitCast) => is_nonnull(operands[0]),
             Op::Call(_) => {
                 let intrinsic = code.call(inst).and_then(|call| call.intrinsic());

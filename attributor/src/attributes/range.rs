@@ -54,7 +54,7 @@ impl ValueAttribute for Range {
                 _ => range,
             })
         });
-        range.map_or(Interval::Full, Interval::from)
+        range.map_or(Interval::Full, Interval::from).join(&code.fact_of_extracted::<Self>(inst))
     }
 
     fn at_point(code: &Code<'_>, value: Value, point: Point, fact: Interval) -> Interval {

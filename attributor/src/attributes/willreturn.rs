@@ -7,7 +7,7 @@ use surmise_ir::analysis::unbounded_cycle;
 use surmise_ir::metadata::MdKind;
 use surmise_ir::{Attr, Block, Func, ModRef, Slot};
 
-use super::{Memory, NoSync};
+use super::Silent;
 use crate::cache::CallGraph;
 use crate::queries::Code;
 use crate::{Attribute, Cause, Cx, Edits, InformationCache, Stage};
@@ -37,8 +37,7 @@ impl Attribute for WillReturn {
             .live(&code.index.accesses)
             .filter_map(|inst| code.access(inst))
             .all(|access| !(access.is_volatile && access.kind.contains(ModRef::WRITE)));
-        // Code that neither writes nor synchronizes cannot be seen to make progress, so it has to end.
-        let is_silent = || !cx.get::<Memory>(func).anywhere().contains(ModRef::WRITE) && cx.get::<NoSync>(func);
+        let is_silent = || cx.get::<Silent>(func);
         let loops_end = || {
             !code.index.cfg.has_cycle()
                 || all_loops_must_progress(&code) && is_silent()

@@ -5,6 +5,7 @@ mod call_sites;
 mod callee_set;
 mod code;
 mod conditions;
+mod fields;
 mod guards;
 mod offsets;
 mod paths;

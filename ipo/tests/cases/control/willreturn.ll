@@ -100,6 +100,34 @@ exit:
   ret void
 }
 
+; A plain store is no progress, but one that is atomic is, and so may be whatever a declaration writes.
+define void @clears(ptr %first) mustprogress {                          ; want: willreturn
+entry:
+  br label %loop
+loop:
+  %node = phi ptr [ %first, %entry ], [ %next, %loop ]
+  %next = load ptr, ptr %node
+  store ptr null, ptr %node
+  %done = icmp eq ptr %next, null
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
+define void @beats(ptr %p) mustprogress {                               ; want: !willreturn
+  br label %loop
+loop:
+  store atomic i8 0, ptr %p monotonic, align 1
+  br label %loop
+}
+
+define void @prints() mustprogress {                                    ; want: !willreturn
+  br label %loop
+loop:
+  call void @ends() nosync memory(inaccessiblemem: write)
+  br label %loop
+}
+
 ; To synchronize is progress, with or without memory.
 define void @votes() convergent mustprogress {                          ; want: !willreturn
   br label %loop
