@@ -7,8 +7,23 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Stage;
+use super::{Key, Stage, Subject};
+use crate::InformationCache;
 use crate::lattice::Lattice;
+
+/// A key as the IR spells it, for the report of a recheck.
+pub(super) fn spell_key(cache: &InformationCache<'_>, key: impl Key) -> String {
+    let module = cache.module;
+    match key.subject(cache) {
+        Subject::Func(func) => module.display_global(func).to_string(),
+        Subject::Var(var) => module.display_global(var).to_string(),
+        Subject::Value(at) => match (at.value(), module.display_global(at.func())) {
+            (Some(value), func) => format!("{} of {func}", module.display_value(at.func(), value)),
+            (None, func) => format!("the result of {func}"),
+        },
+        Subject::Callees(_) | Subject::Other(_) => format!("{key:?}"),
+    }
+}
 
 /// Two answers for one key, of which the worse came from better inputs.
 pub(super) fn inversion<L: Lattice>(stage: Stage, earlier: &L, later: &L) -> Option<String> {

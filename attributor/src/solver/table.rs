@@ -9,7 +9,7 @@ use append_only_vec::AppendOnlyVec;
 use super::graph::{Node, WHOLE};
 use super::inspect::Inspect;
 use super::key::Rows;
-use super::monotone::{Answers, inversion};
+use super::monotone::{Answers, inversion, spell_key};
 use super::{Attribute, Cx, FactId, Incremental, Signals, Stage, Wake};
 use crate::lattice::Lattice;
 
@@ -175,7 +175,7 @@ impl<A: Attribute> Table for Plain<A> {
         let fault = (self.answers.borrow().fault(row))
             .or_else(|| inversion(A::STAGE, &first?.join(known), &last))
             .or_else(|| (!last.implies(fact)).then(|| format!("has {fact:?}, but gets {update:?}")));
-        Some(format!("{at:?} {}", fault?))
+        fault.map(|fault| format!("{} {fault}", spell_key(signals.cx, at)))
     }
 }
 

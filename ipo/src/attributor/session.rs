@@ -27,8 +27,17 @@ pub struct Session<'a> {
 
 /// Facts that their own equations do not bear out. Only [`Settings::rechecks`] looks for them.
 #[derive(Debug, thiserror::Error)]
-#[error("facts fail their recheck: {}", .0.join("; "))]
+#[error("facts fail their recheck: {}", self.first_few())]
 pub struct Unsound(pub Vec<String>);
+
+impl Unsound {
+    /// One slip in an update may show at every key.
+    fn first_few(&self) -> String {
+        const SHOWN: usize = 5;
+        let rest = (self.0.len() > SHOWN).then(|| format!("and {} more", self.0.len() - SHOWN));
+        self.0.iter().take(SHOWN).cloned().chain(rest).collect::<Vec<_>>().join("\n  ")
+    }
+}
 
 impl<'a> Session<'a> {
     /// A session that starts with the indexes that earlier passes left, if its pass [maintains](crate::Pass::maintains)

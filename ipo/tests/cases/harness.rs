@@ -113,7 +113,7 @@ fn an_update_that_is_not_monotone_fails_its_case_by_name() {
     let mut registry = Registry::empty();
     registry.register_attribute::<Contrary>("Hold where no callee does");
     let case = "; run: contrary ; has: ret\ndeclare void @g()\ndefine void @f() { call void @g() ret void }";
-    assert_fails(check(case, &registry).map_err(|failures| failures.to_string()), "is not monotone");
+    assert_fails(check(case, &registry).map_err(|failures| failures.to_string()), "contrary: @f is not monotone");
 }
 
 #[test]
