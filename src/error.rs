@@ -38,20 +38,7 @@ pub enum Error {
     /// Pipeline text is wrong.
     #[error(transparent)]
     Pipeline(#[from] ipo::PipelineError),
-    /// A question names a function that the module lacks.
-    #[error("unknown function '{0}'")]
-    NoFunction(String),
-    /// A question names a parameter that the function lacks.
-    #[error("{function} has no parameter {index}: it has {count}, counted from 0")]
-    NoParam {
-        /// The function, with its `@`.
-        function: String,
-        /// The place that was asked for.
-        index: u32,
-        /// How many parameters it has.
-        count: u32,
-    },
-    /// A request for an explanation or a graph names something that there is not.
+    /// A question, or a request for an explanation or a graph, names something that there is not.
     #[error(transparent)]
     Question(#[from] crate::explain::Error),
     /// A pass failed.

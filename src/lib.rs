@@ -17,7 +17,7 @@
 //! | Read and write modules | [`load`], [`parse`], [`save`]; with statistics, or to compile, a [`Driver`] |
 //! | Build or inspect one | [`ir`] |
 //! | Run passes | [`optimize`], or an [`ipo::Pipeline`] |
-//! | Ask what can be proved | [`Facts`] |
+//! | Ask what can be proved, and why | [`Facts`], [`explain`] |
 //! | Write an attribute | [`prelude`], [`attributor::Attribute`], [`ipo::testing`] |
 //!
 //! `docs/library.md` is the introduction, and `docs/new-attribute.md` the tutorial.

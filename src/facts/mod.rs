@@ -9,6 +9,7 @@ use crate::attributor::attributes::{
     Aligned, Dereferenceable, Life, Memory, NoRecurse, NoUndef, NoUnwind, NonNull, PointerUse, Range, WillReturn,
 };
 use crate::attributor::{Arg, Attribute, Cx, Edits, InformationCache, Plan, Position, Settings, Solver};
+use crate::explain::{find_function, find_parameter};
 use crate::ir::analysis::IntRange;
 use crate::ir::{Align, Captures, Func, Inst, MemoryEffects, ModRef, Module};
 
@@ -47,16 +48,14 @@ impl<'m> Facts<'m> {
         Self { module, solver: Solver::with_cache(cache, Settings::default()) }
     }
 
-    /// The function with this symbol, which has no `@`.
+    /// The function with this symbol, or with this demangled C++ or Rust name.
     pub fn function(&self, name: &str) -> Result<Func, Error> {
-        self.module.func(name).ok_or_else(|| Error::NoFunction(name.to_owned()))
+        Ok(find_function(self.module, name)?)
     }
 
-    /// A parameter, counted from 0.
-    pub fn param(&self, func: Func, index: u32) -> Result<Arg, Error> {
-        let count = self.module.signature_of(func).params.len() as u32;
-        let function = || self.module.display_global(func).to_string();
-        if index < count { Ok(Arg { func, index }) } else { Err(Error::NoParam { function: function(), index, count }) }
+    /// A parameter, by its place from 0, or by a name such as `"%p"`.
+    pub fn param(&self, func: Func, which: impl ToString) -> Result<Arg, Error> {
+        Ok(Arg { func, index: find_parameter(self.module, func, &which.to_string())? })
     }
 
     /// The fact of any attribute, [built in](crate::attributor::attributes) or your own.

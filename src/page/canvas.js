@@ -3,8 +3,8 @@
 const MAX_LETTERS = 30;
 const LETTER_WIDTH = 7.3;
 const NODE_HEIGHT = 40;
-/** Room above and below a node for the buttons that add its neighbours. */
-const BUTTON_HEIGHT = 14;
+/** The size of a button that adds neighbours, which straddles a node's upper or lower side. */
+const [BUTTON_WIDTH, BUTTON_HEIGHT] = [34, 14];
 /** Layout time grows much faster than the edges, so those past this many are drawn straight. */
 const MAX_ROUTED_EDGES = 160;
 /** Below this scale, text is too small to read. */
@@ -31,9 +31,20 @@ function shownEdges() {
   return first.concat(rest);
 }
 
-function layOut(edges) {
+/** Chains fit best from top to bottom, and fans from left to right. A large drawing is mostly fans. */
+function bestLayout(edges) {
+  const directions = view.shown.size > 2 * FIRST_NODES ? ["LR"] : ["TB", "LR"];
+  return directions.map((direction) => layOut(edges, direction)).reduce((a, b) => (scaleToFit(b) > scaleToFit(a) ? b : a));
+}
+
+function scaleToFit(laid) {
+  const [frame, { width, height }] = [canvas.getBoundingClientRect(), laid.graph()];
+  return Math.min(frame.width / width, frame.height / height, 1.1);
+}
+
+function layOut(edges, rankdir) {
   const laid = new dagre.graphlib.Graph({ compound: true });
-  laid.setGraph({ nodesep: 18, edgesep: 10, ranksep: 26, marginx: 16, marginy: 16 });
+  laid.setGraph({ rankdir, nodesep: 10, edgesep: 12, ranksep: rankdir === "TB" ? 26 : 44, marginx: 16, marginy: 16 });
   for (const id of view.shown) {
     const { position, fact, cycle } = graph.nodes[id];
     const width = Math.max(clipped(position).length, clipped(fact).length, 8) * LETTER_WIDTH + 18;
@@ -56,19 +67,22 @@ function drawCycle(key) {
     svg("text", { x: 8, y: 8 }, label));
 }
 
+/** Where an edge that goes on to the point `next` meets a node: on the side that faces the next rank. */
+function port(node, next) {
+  const [dx, dy] = [next.x - node.x, next.y - node.y];
+  const within = (offset, most) => Math.min(Math.max(offset, -most), most);
+  const clearOfButton = Math.min(within(dx / 2, node.width / 2 - 6), node.width / 2 - BUTTON_WIDTH - 8);
+  return layout.graph().rankdir === "TB"
+    ? { x: node.x + clearOfButton, y: node.y + (Math.sign(dy) * NODE_HEIGHT) / 2 }
+    : { x: node.x + (Math.sign(dx) * node.width) / 2, y: node.y + within(dy / 4, NODE_HEIGHT / 2 - 6) };
+}
+
 function pathOf({ from, to }) {
   const [tail, head] = [layout.node(`n${from}`), layout.node(`n${to}`)];
   if (from === to) return `M${tail.x + tail.width / 2} ${tail.y - 9}c22 -12 22 30 0 18`;
   const bends = layout.edge(`n${from}`, `n${to}`)?.points.slice(1, -1) ?? [];
-  // An edge meets a node's upper or lower side, clear of the button in the middle of it.
-  const port = (node, next) => {
-    const shift = Math.min(Math.max(Math.abs(next.x - node.x) / 2, 22), node.width / 2 - 6);
-    const [side, end] = [next.x < node.x - 1 ? -1 : 1, next.y < node.y ? -1 : 1];
-    return { x: node.x + side * shift, y: node.y + (end * NODE_HEIGHT) / 2 };
-  };
-  const inner = bends.length > 1 ? bends : [];
-  const points = [port(tail, bends[0] ?? head), ...inner, port(head, bends.at(-1) ?? tail)];
-  const curves = inner.map(({ x, y }, index) => {
+  const points = [port(tail, bends[0] ?? head), ...bends, port(head, bends.at(-1) ?? tail)];
+  const curves = bends.map(({ x, y }, index) => {
     const next = points[index + 2];
     return `Q${x} ${y} ${(x + next.x) / 2} ${(y + next.y) / 2}`;
   });
@@ -79,35 +93,36 @@ function pressable(action) {
   return { role: "button", tabindex: 0, click: action, keydown: (event) => event.key === "Enter" && action() };
 }
 
-function drawMore(id, direction, y) {
+function drawMore(id, direction, x, y) {
   const count = hiddenNeighbours(id, direction).length;
   const add = () => {
     if (view.shown.size >= MAX_NODES) view.shown = new Set([id]);
     addNeighbours(id, direction);
     draw(id);
   };
-  return count > 0 && svg("g", { class: `more ${direction.end}`, transform: `translate(0 ${y})`, ...pressable(add) },
+  return count > 0 && svg("g", { class: `more ${direction.end}`, transform: `translate(${x} ${y})`, ...pressable(add) },
     svg("title", {}, `${direction.title} ${count} more`),
-    svg("rect", { x: -17, y: -BUTTON_HEIGHT / 2, width: 34, height: BUTTON_HEIGHT, rx: 7 }),
+    svg("rect", { x: -BUTTON_WIDTH / 2, y: -BUTTON_HEIGHT / 2, width: BUTTON_WIDTH, height: BUTTON_HEIGHT, rx: 7 }),
     svg("text", { y: 3.5 }, count > 999 ? "999+" : `+${count}`));
 }
 
 function drawNode(id) {
   const [node, { x, y, width }] = [graph.nodes[id], layout.node(`n${id}`)];
+  const buttonX = (width - BUTTON_WIDTH) / 2 - 3;
   return svg("g", { transform: `translate(${x} ${y})` },
     svg("g", { class: `node ${verdictOf(node)}`, "data-id": id, ...pressable(() => goTo(id)) },
       svg("title", {}, `${node.position}\n${node.fact}`),
       svg("rect", { x: -width / 2, y: -NODE_HEIGHT / 2, width, height: NODE_HEIGHT, rx: 5 }),
       svg("text", { x: 9 - width / 2, y: -2 }, clipped(node.position)),
       svg("text", { x: 9 - width / 2, y: 11, class: "fact" }, clipped(node.fact))),
-    drawMore(id, readers, -NODE_HEIGHT / 2 - 1),
-    drawMore(id, inputs, NODE_HEIGHT / 2 + 1));
+    drawMore(id, readers, buttonX, -NODE_HEIGHT / 2 - 1),
+    drawMore(id, inputs, buttonX, NODE_HEIGHT / 2 + 1));
 }
 
 /** Lays out and draws what is shown, with the node `focus` in sight. */
 function draw(focus = view.selected) {
   const edges = shownEdges();
-  layout = layOut(edges);
+  layout = bestLayout(edges);
   byId("scene").replaceChildren(
     ...layout.nodes().filter((key) => key.startsWith("c")).map(drawCycle),
     ...edges.map((edge) => svg("path", { class: `edge ${edge.role}`, d: pathOf(edge) })),
@@ -128,7 +143,7 @@ function markSelected() {
 /** Shows the whole drawing, or if that takes less than `leastScale`, the part around `focus`. */
 function fit(leastScale = 0, focus = { x: 0, y: 0 }) {
   const [frame, { width, height }] = [canvas.getBoundingClientRect(), layout.graph()];
-  const scale = Math.max(Math.min(frame.width / width, frame.height / height, 1.2), leastScale);
+  const scale = Math.max(scaleToFit(layout), leastScale);
   const offset = (room, size, at) =>
     size * scale <= room ? (room - size * scale) / 2 : Math.min(0, Math.max(room - size * scale, room / 2 - at * scale));
   moveCamera(offset(frame.width, width, focus.x), offset(frame.height, height, focus.y), scale);

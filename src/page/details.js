@@ -35,8 +35,8 @@ function reasonRow({ kind, text, node, site }, subject = "") {
   return html("div", { class: "reason" },
     subject && html("b", {}, `${subject} `),
     node === null ? text : html("a", { href: `#${node}` }, text),
-    kind !== "fact" && html("small", {}, `(${kind})`),
-    site && html("small", {}, html("a", { href: "#", class: "site", click: showSite }, placeOf(site.location) || "IR")));
+    kind !== "fact" && html("small", {}, ` (${kind})`),
+    site && html("small", {}, " ", html("a", { href: "#", class: "site", click: showSite }, placeOf(site.location) || "IR")));
 }
 
 function section(id, title, items, row, first) {
@@ -64,7 +64,7 @@ function showIr(func, marked, context = IR_CONTEXT) {
 function showDetails(id) {
   const node = graph.nodes[id];
   const func = graph.functions[node.function];
-  const chain = node.holds === false ? [...chainFrom(id)].filter(([, reason]) => reason) : [];
+  const chain = node.holds === false ? chainFrom(id) : [];
   const neighbours = (direction) => [...new Set((direction.edges[id] ?? []).map((edge) => edge[direction.end]))];
   const why = isCallGraph ? "Calls" : node.holds === false ? "What stands in its way" : "Reasons";
   const origin = func && [func.name !== func.display && `@${func.name}`, placeOf(func.location)].filter(Boolean).join(", ");

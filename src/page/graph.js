@@ -43,20 +43,32 @@ function addNeighbours(id, direction, limit = MAX_NODES) {
   for (const other of hiddenNeighbours(id, direction).slice(0, room)) view.shown.add(other);
 }
 
-/** The nearest reason of a node, then the nearest of the one that it leads to, up to a root cause or a repeat. */
+/** The shortest way from a node to a root cause, as pairs of a node and its reason. A cycle is the last resort. */
 function chainFrom(start) {
-  const chain = new Map();
-  for (let id = start; id !== null && !chain.has(id); id = chain.get(id)?.node ?? null) {
-    chain.set(id, graph.nodes[id].reasons[0]);
+  const cameBy = new Map([[start, null]]);
+  const isRoot = (reason) => reason.kind !== "fact" && reason.kind !== "cycle";
+  let end = null;
+  // A map's iterator also visits what is added on the way, so this is breadth first.
+  for (const id of cameBy.keys()) {
+    const { reasons } = graph.nodes[id];
+    if (reasons.some(isRoot)) {
+      end = [id, reasons.find(isRoot)];
+      break;
+    }
+    for (const reason of reasons) {
+      if (reason.node === null || reason.kind === "cycle") end ??= [id, reason];
+      else if (!cameBy.has(reason.node)) cameBy.set(reason.node, [id, reason]);
+    }
   }
-  return chain;
+  const chain = [];
+  for (let step = end; step; step = cameBy.get(step[0])) chain.push(step);
+  return chain.reverse();
 }
 
 /** Shows only a node and what it rests on. */
 function startAt(id) {
-  const isBlocked = graph.nodes[id].holds === false;
-  view.shown = new Set(isBlocked ? [...chainFrom(id).keys()].slice(0, FIRST_NODES) : [id]);
-  // A set's iterator also visits what is added on the way, so this is breadth first.
+  const chain = graph.nodes[id].holds === false ? chainFrom(id) : [];
+  view.shown = new Set([id, ...chain.slice(0, FIRST_NODES).map(([step]) => step)]);
   for (const shown of view.shown) addNeighbours(shown, inputs, FIRST_NODES);
   if (view.shown.size === 1) addNeighbours(id, readers);
 }

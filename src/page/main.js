@@ -50,7 +50,7 @@ showResults();
 
 if (graph.nodes.length === 0) {
   byId("tools").hidden = true;
-  byId("details").append("The graph is empty.");
+  byId("details").replaceChildren("The graph is empty.");
 } else {
   byId("search").addEventListener("keydown", (event) => event.key === "Enter" && byId("results").querySelector("a")?.click());
   byId("expand").addEventListener("click", redrawAfter(expandAll));

@@ -2,6 +2,7 @@
 
 use surmise::attributor::attributes::NoFree;
 use surmise::attributor::{Edits, Plan, Position};
+use surmise::explain::Error::{Unknown, UnknownParameter};
 use surmise::ipo::{Pipeline, Registry};
 use surmise::ir::{Attr, Captures, MemoryEffects, ModRef, Module};
 use surmise::{Driver, Error, Facts, Reach};
@@ -56,7 +57,7 @@ fn questions_have_typed_answers_and_change_nothing() -> Result<(), Error> {
     let before = module.to_string();
     let mut facts = Facts::new(&module);
     let (get, main, leaf) = (facts.function("get")?, facts.function("main")?, facts.function("leaf")?);
-    let (good, any) = (facts.param(get, 0)?, facts.param(get, 1)?);
+    let (good, any) = (facts.param(get, 0)?, facts.param(get, "%any")?);
 
     assert!(facts.is_nonnull(good) && !facts.is_nonnull(any));
     assert!(facts.is_noundef(good) && !facts.is_noundef(any));
@@ -80,8 +81,10 @@ fn questions_have_typed_answers_and_change_nothing() -> Result<(), Error> {
 fn a_wrong_name_or_place_is_a_typed_error() -> Result<(), Error> {
     let module = surmise::parse(VALUES)?;
     let facts = Facts::new(&module);
-    assert!(matches!(facts.function("kept"), Err(Error::NoFunction(_))));
-    assert!(matches!(facts.param(facts.function("get")?, 3), Err(Error::NoParam { index: 3, count: 3, .. })));
+    let Err(Error::Question(Unknown { nearest, .. })) = facts.function("outter") else { panic!("it is a slip") };
+    assert_eq!(nearest, ["outer"]);
+    assert!(matches!(facts.function("kept"), Err(Error::Question(Unknown { .. }))));
+    assert!(matches!(facts.param(facts.function("get")?, 3), Err(Error::Question(UnknownParameter { .. }))));
     assert!(matches!(surmise::parse("define"), Err(Error::Invalid(_))));
     assert!(matches!(surmise::optimize(&mut Module::new(), "nonesuch"), Err(Error::Pipeline(_))));
     Ok(())

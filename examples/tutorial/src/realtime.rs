@@ -39,6 +39,11 @@ impl Attribute for Realtime {
             }
         }
     }
+
+    fn describe(_: &InformationCache<'_>, promises: &Promises) -> String {
+        let verb = |never| if never { "cannot" } else { "may" };
+        format!("{} allocate, {} block", verb(promises.never_allocates), verb(promises.never_blocks))
+    }
 }
 
 /// What the built-in facts say of a call. This is what clears `memcpy` and `strlen`.

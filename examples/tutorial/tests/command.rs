@@ -44,3 +44,13 @@ fn the_page_quotes_each_file_whole_and_each_attribute_is_short() {
         assert!(text.lines().count() < 60, "{path}");
     }
 }
+
+#[test]
+fn explanations_and_graphs_have_each_attribute() {
+    let why = run("explain tests/cases/realtime-calls.ll @tick realtime");
+    assert!(why.contains("cannot allocate, may block: calls tock, which calls lock"), "{why}");
+    let why = run("explain tests/cases/stack-depth.ll @recursive stack-depth");
+    assert!(why.contains("not stack-depth") && why.contains("recursive -> recursive"), "{why}");
+    let graph = run("graph tests/cases/stack-depth.ll --passes= --attribute stack-depth");
+    assert!(graph.contains("AtMost(116)") && graph.contains("->"), "{graph}");
+}
