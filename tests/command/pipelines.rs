@@ -1,6 +1,6 @@
 //! Pipelines with LLVM's passes in them, the options that watch them, and several inputs.
 
-use surmise::ipo::{Context, Pass, PassError, Pipeline, Registry};
+use surmise::ipo::{Context, Deduce, Pass, PassError, Pipeline, Registry, Stage};
 use surmise::ir::Module;
 
 use crate::folder::{EXAMPLE_PRINTS, Folder, assert_has, assert_lacks};
@@ -80,6 +80,20 @@ fn a_targets_passes_are_for_its_modules() {
     assert_has(&refused, "--passes:1:8: pass 'hexagon-vlcr' is only for Hexagon modules");
     // LLVM builds this target's pipeline.
     assert_eq!(folder.run("surmise opt -O2 --target bpfel --print-pipeline"), "attributor,llvm::default<O2>\n");
+}
+
+#[test]
+fn a_registered_name_replaces_a_targets_pass() {
+    let mut registry = Registry::builtin();
+    let ends_in = |registry: &Registry| {
+        let pipeline =
+            Pipeline::parse("default<O2>", &surmise::for_target(registry, "amdgcn-amd-amdhsa", &[])).unwrap();
+        let Some(Stage::Llvm(last)) = pipeline.stages().last() else { panic!("{pipeline}") };
+        (last.passes().contains("amdgpu-attributor"), pipeline.to_string().contains("amdgpu-attributor"))
+    };
+    assert_eq!(ends_in(&registry), (true, true));
+    registry.register(Deduce::new("amdgpu-attributor", "Deduce nothing", Default::default()));
+    assert_eq!(ends_in(&registry), (false, true));
 }
 
 #[test]

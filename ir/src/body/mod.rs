@@ -184,7 +184,11 @@ impl Body {
     }
 
     /// Names an argument, instruction or block. No two of them in a body may share a name.
+    ///
+    /// A name of over 1,024 bytes gives way to a number. LLVM's passes make such names, but its parser refuses them.
     pub fn set_name(&mut self, value: impl Into<Value>, name: impl AsRef<[u8]>) {
+        const MAX_BYTES: usize = 1024;
+        let name = Some(name.as_ref()).filter(|name| name.len() <= MAX_BYTES).unwrap_or_default();
         let (table, index) = match value.into() {
             Value::Arg(index) => (&mut self.names.args, index as usize),
             Value::Inst(inst) => (&mut self.names.insts, inst.index()),
@@ -194,7 +198,7 @@ impl Body {
         if table.len() <= index {
             table.resize(index + 1, Span::default());
         }
-        table[index] = Span::append(&mut self.names.text, name.as_ref());
+        table[index] = Span::append(&mut self.names.text, name);
     }
 }
 

@@ -65,3 +65,17 @@ fn huge_numbers_and_types_take_no_room() {
     assert_eq!(respelled(text), "@0 = global [4000000000000 x i8] zeroinitializer, !note !0\n\n!0 = !{}\n");
     assert!(refusal("@4294967296 = global i8 0").message.contains("32 bits"));
 }
+
+#[test]
+fn a_name_too_long_for_llvms_parser_becomes_a_number() {
+    for (length, is_kept) in [(1024, true), (1025, false)] {
+        let name = "x".repeat(length);
+        let text = respelled(format!(
+            "@to = global ptr blockaddress(@f, %{name})
+             define void @f() {{ br label %{name} {name}: ret void }}
+             define i8 @g(i8 %{name}) {{ ret i8 %{name} }}"
+        ));
+        assert_eq!(text.matches(&name).count(), if is_kept { 5 } else { 0 });
+        assert_eq!(respelled(&text), text);
+    }
+}
