@@ -28,6 +28,15 @@ function select(id) {
   showDetails(id);
 }
 
+/** A search result starts a new drawing, even if it is next to the old one. */
+function startAtResult(event) {
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  view.shown.clear();
+  goTo(Number(link.dataset.id));
+}
+
 function selectByAddress() {
   const named = location.hash.slice(1);
   const firstOfInterest = () => Math.max(0, graph.nodes.findIndex((node) => node.reasons.some((reason) => reason.node !== null)));
@@ -53,6 +62,7 @@ if (graph.nodes.length === 0) {
   byId("details").replaceChildren("The graph is empty.");
 } else {
   byId("search").addEventListener("keydown", (event) => event.key === "Enter" && byId("results").querySelector("a")?.click());
+  byId("results").addEventListener("click", startAtResult);
   byId("expand").addEventListener("click", redrawAfter(expandAll));
   byId("centre").addEventListener("click", redrawAfter(() => startAt(view.selected)));
   byId("reads").addEventListener("input", redrawAfter(() => (view.hasAllReads = byId("reads").checked)));

@@ -99,13 +99,15 @@ pageTest("cycles", PARSER, ["--attribute", "nounwind"], async (page) => {
 });
 
 pageTest("expansion", callGraph(30, (n) => [n < 29 ? `f${n + 1}` : "outside"]), ["--calls"], async (page) => {
+  await find(page, "f10", "f10");
   await find(page, "f20", "f20");
-  await page.click("#centre");
   assert.equal((await drawn(page)).length, 11);
   await page.click(".more.from");
   assert.ok((await drawn(page)).includes("f19") && !(await drawn(page)).includes("f18"));
   await page.click("#expand");
   assert.ok((await drawn(page)).includes("f18"));
+  await page.click("#centre");
+  assert.equal((await drawn(page)).length, 11);
 
   const before = await page.getAttribute("#scene", "transform");
   await page.locator("#canvas").dragTo(page.locator("#canvas"), { sourcePosition: { x: 5, y: 5 } });
