@@ -1,9 +1,12 @@
 //! Times the command beside LLVM's `opt` on real programs and generated shapes. docs/benchmarks.md gives the method.
 
+#[path = "../../explain/tests/explain/audit.rs"]
+mod audit;
 mod corpus;
 #[path = "../../tests/common/instructions.rs"]
 mod instructions;
 mod lto;
+mod explain;
 mod process;
 mod race;
 #[path = "../../tests/common/shapes.rs"]
@@ -44,7 +47,7 @@ struct Options {
     #[arg(long, value_delimiter = ',', default_values = race::PASSES, value_parser = race::PASSES)]
     passes: Vec<String>,
     /// The tables to print
-    #[arg(long, value_delimiter = ',', default_value = "ll,bc,shapes,phases")]
+    #[arg(long, value_delimiter = ',', default_value = "ll,bc,shapes,phases,explain")]
     tables: Vec<Kind>,
     /// The sizes of the generated shapes
     #[arg(long, value_delimiter = ',', default_value = "10000,100000", value_parser = clap::value_parser!(u32).range(1..))]
@@ -70,6 +73,8 @@ enum Kind {
     Shapes,
     Phases,
     Lto,
+    Explain,
+    Audit,
 }
 
 /// A module to measure on.
@@ -118,6 +123,12 @@ fn main() -> Result<()> {
     }
     if wants(Kind::Lto) {
         println!("\n### `compile -O2 --whole-program` beside full LTO\n\n{}", lto::compare(&programs, &track)?);
+    }
+    if wants(Kind::Explain) {
+        println!("\n### Explanations and graphs, ms\n\n{}", explain::times(&programs, &track)?);
+    }
+    if wants(Kind::Audit) {
+        explain::audit(&programs)?;
     }
     if options.check { check(&options.passes, &programs, scratch.path()) } else { Ok(()) }
 }

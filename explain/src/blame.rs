@@ -5,10 +5,9 @@
 //! the culprit. If it succeeds, each failed input is put back alone, and those that make it fail again are blockers.
 
 use rustc_hash::FxHashSet;
-use surmise_attributor::{
-    Cause, Cx, FactId, Goal, Look, Position, Read, Settled, Status, Subject, Supposed, Trace, Trial,
-};
-use surmise_ir::Func;
+use surmise_attributor::{Cause, Cx, FactId, Goal, Look, Read, Settled, Status, Supposed, Trace, Trial};
+
+use crate::subject::of_subject;
 
 /// How many reads may be spent on trying the inputs of one fact singly. The inputs that come later are not tried.
 const MAX_READS: usize = 1 << 20;
@@ -66,19 +65,6 @@ pub fn judge(cx: &Cx<'_>, want: Want) -> Verdict {
     }
 }
 
-/// What the subject itself suggests, where no instruction and no input is to blame.
-fn of_subject(cx: &Cx<'_>, fact: Settled<'_>, is_unsolved: bool) -> Root {
-    let told = |cause: fn(Func) -> Cause, func| Root::Told(cause(func), None);
-    match fact.subject() {
-        Subject::Value(Position::Inst(func, inst)) => Root::Culprit(Look { func, inst, is_at_value: true }),
-        subject => match subject.func() {
-            Some(func) if !cx.is_exact(func) => told(Cause::NoExactBody, func),
-            Some(func) if is_unsolved && cx.has_unknown_uses(func) => told(Cause::UnknownCallers, func),
-            _ => Root::Unknown,
-        },
-    }
-}
-
 struct Case<'a> {
     cx: &'a Cx<'a>,
     fact: Settled<'a>,
@@ -100,21 +86,42 @@ impl Case<'_> {
                 break trace;
             }
             let (narrow, trace) = self.narrow(&trial);
-            let Some(blocker) = self.foreign_blocker(&narrow, &trace) else {
-                return Verdict::Root(match (trace.cause, trace.looks.last()) {
-                    (Some(cause), at) => Root::Told(cause, at.copied()),
-                    (None, Some(&culprit)) => Root::Culprit(culprit),
-                    (None, None) => of_subject(self.cx, self.fact, false),
-                });
-            };
+            let Some(blocker) = self.foreign_blocker(&narrow, &trace) else { return self.root(trace) };
             trial.hopeful.push(self.cx.settled(blocker.want.fact).family());
             blockers.push(blocker);
         };
         if self.fact.status() == Status::Widened {
             return Verdict::Root(Root::Widened);
         }
-        self.add_blockers(&trial, &hoped, &mut blockers);
-        if blockers.is_empty() { Verdict::Root(Root::Unknown) } else { Verdict::Blocked(blockers) }
+        let unproved = self.fact.rises().then(|| self.without_proof(&hoped)).flatten();
+        unproved.unwrap_or_else(|| self.blockers(&trial, &hoped, blockers))
+    }
+
+    /// Any input of a rising fact might have proved it. If the attribute blames an instruction, only an input that
+    /// is read there matters.
+    fn without_proof(&self, hoped: &Trace) -> Option<Verdict> {
+        let trace = self.replay(&Trial { visible: Some(usize::MAX), ..Trial::default() });
+        let Some(Cause::Instruction(func, inst, _)) = trace.cause else { return None };
+        let is_there = |read: &&Read| read.at.is_some_and(|at| (at.func, at.inst) == (func, inst));
+        let misses_goal = |read: &&Read| {
+            let input = self.cx.settled(read.input);
+            input.family() == self.fact.family() && !input.meets(self.goal) && can_improve(input)
+        };
+        Some(match hoped.reads.iter().filter(is_there).find(misses_goal) {
+            Some(&Read { input, at }) => {
+                Verdict::Blocked(vec![Blocker { want: Want { fact: input, goal: self.goal }, at }])
+            }
+            None => self.root(trace),
+        })
+    }
+
+    /// The cause that the trace of a [narrowed](Self::narrow) trial shows.
+    fn root(&self, trace: Trace) -> Verdict {
+        Verdict::Root(match (trace.cause, trace.looks.last()) {
+            (Some(cause), at) => Root::Told(cause, at.copied()),
+            (None, Some(&culprit)) => Root::Culprit(culprit),
+            (None, None) => of_subject(self.cx, self.fact, false),
+        })
     }
 
     /// The trial with the fewest instructions that still fails, and its trace.
@@ -157,8 +164,8 @@ impl Case<'_> {
         Some(self.blocker(*read, &hoping(others)))
     }
 
-    /// Adds the inputs that make `trial` fail when they are put back.
-    fn add_blockers(&self, trial: &Trial, hoped: &Trace, blockers: &mut Vec<Blocker>) {
+    /// Adds to `blockers` the inputs that make `trial` fail when they are put back.
+    fn blockers(&self, trial: &Trial, hoped: &Trace, mut blockers: Vec<Blocker>) -> Verdict {
         let is_suspect = |read: &Read| {
             let input = self.cx.settled(read.input);
             trial.hopeful.contains(&input.family())
@@ -167,19 +174,31 @@ impl Case<'_> {
         };
         let suspects: Vec<_> = distinct(hoped.reads.iter().copied()).filter(is_suspect).collect();
         let doubting = |reads: &[Read]| with_inputs(trial, reads.iter().map(|read| (read.input, REAL)));
-        let misses_same_goal = |read: &&Read| {
+        let is_guilty = |read: &Read| !self.replay(&doubting(&[*read])).meets_goal;
+        let meets_goal = |read: &Read| {
             let input = self.cx.settled(read.input);
-            input.family() != self.fact.family() || !input.meets(self.goal)
+            input.family() == self.fact.family() && input.meets(self.goal)
         };
-        for &read in suspects.iter().filter(misses_same_goal).take(MAX_READS / hoped.reads.len().max(1)) {
-            if !self.replay(&doubting(&[read])).meets_goal {
-                blockers.push(self.blocker(read, trial));
+        let tried =
+            suspects.iter().copied().filter(|read| !meets_goal(read)).take(MAX_READS / hoped.reads.len().max(1));
+        blockers.extend(tried.filter(is_guilty).map(|read| self.blocker(read, trial)));
+        if !blockers.is_empty() {
+            return Verdict::Blocked(blockers);
+        }
+        if suspects.is_empty() {
+            return Verdict::Root(Root::Unknown);
+        }
+        // No input is enough alone, so the last of those that are enough together stands for them.
+        let count = first_failure(suspects.len(), |count| self.replay(&doubting(&suspects[..count])).meets_goal);
+        // One that meets the goal itself is spoilt on its way here.
+        if meets_goal(&suspects[count - 1]) {
+            let (_, trace) = self.narrow(&doubting(&suspects[..count]));
+            if trace.cause.is_some() || !trace.looks.is_empty() {
+                return self.root(trace);
             }
         }
-        if blockers.is_empty() && !suspects.is_empty() {
-            let count = first_failure(suspects.len(), |count| self.replay(&doubting(&suspects[..count])).meets_goal);
-            blockers.push(self.blocker(suspects[count - 1], &doubting(&suspects[..count - 1])));
-        }
+        let last = suspects[count - 1];
+        Verdict::Blocked(vec![self.blocker(last, &doubting(&suspects[..count - 1]))])
     }
 
     /// Chooses what to want of an input that makes `trial` fail.

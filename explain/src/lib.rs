@@ -25,6 +25,7 @@ mod names;
 mod ranking;
 mod recursion;
 mod search;
+mod subject;
 mod support;
 mod tell;
 mod text;
@@ -69,7 +70,7 @@ impl<'m> Explainer<'m> {
 
     /// An explainer for the attributes of `plan`, with a solver that may have its own settings and hooks.
     pub fn with_solver(mut solver: Solver<'m>, plan: Plan) -> Self {
-        // Where a limit is reached, facts depend on the order of questions. This is the order of a pass.
+        // Where a limit is reached, facts depend on the order of questions. This is that of a pass.
         solver.edits(&plan);
         Self { max_steps: 40, solver, plan, verdicts: Verdicts::default() }
     }

@@ -69,7 +69,8 @@ pub fn find_function(module: &Module, typed: &str) -> Result<Func, Error> {
     let whole = |spelling: &String| *spelling == wanted;
     let tail = |spelling: &String| spelling.ends_with(&scoped);
     for matches in [&whole as &dyn Fn(&String) -> bool, &tail] {
-        let found: Vec<_> = spellings.iter().filter(|each| each.forms.iter().any(matches)).collect();
+        let found: Vec<_> =
+            spellings.iter().filter(|each| !wanted.is_empty() && each.forms.iter().any(matches)).collect();
         match found[..] {
             [] => {}
             [only] => return Ok(only.func),

@@ -22,6 +22,10 @@ use crate::{Obstacle, Ranking};
 /// unless more are asked for: those that are the nearest cause of the most facts.
 const MAX_COUNTED: usize = 1024;
 
+/// A declaration is picked for counting as if it were the nearest cause of at least this many facts. One that always
+/// stands behind another cause is still one to know of.
+const DECLARATION_WEIGHT: usize = 16;
+
 /// What makes two roots one cause.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Identity {
@@ -76,9 +80,9 @@ pub fn rank(words: &Words<'_>, verdicts: &mut Verdicts, topics: &[Topic], most: 
     let mut nearest = vec![0; failures.causes.len()];
     failures.graph.node_weights().for_each(|goal| goal.nearest.iter().for_each(|&cause| nearest[cause] += goal.asked));
     let mut counted: Vec<_> = (0..nearest.len()).collect();
-    // A declaration that always stands behind another cause is still one to know of.
     let is_declaration = |cause: usize| matches!(failures.causes[cause].0, Root::Told(Cause::NoExactBody(_), _));
-    counted.sort_by_key(|&cause| Reverse(nearest[cause].max(if is_declaration(cause) { 16 } else { 0 })));
+    counted
+        .sort_by_key(|&cause| Reverse(nearest[cause].max(if is_declaration(cause) { DECLARATION_WEIGHT } else { 0 })));
     counted.truncate(MAX_COUNTED.max(most));
 
     let sources: Vec<_> = counted.iter().map(|&cause| &failures.causes[cause].1[..]).collect();

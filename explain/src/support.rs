@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use surmise_attributor::{Cx, FactId, Goal, Look, Read, Status, Subject, Supposed, Trial};
+use surmise_ir::Op;
 
 use crate::blame::distinct;
 
@@ -51,7 +52,15 @@ pub fn supports(cx: &Cx<'_>, id: FactId, goal: Goal) -> Vec<Support> {
         let asked: FxHashSet<_> = asked.filter_map(|read| read.at).collect();
         // A look that goes on to a value is not where the matter ends.
         let goes_on = |at: usize| trace.looks.get(at + 1).is_some_and(|next| next.is_at_value);
-        let ends = trace.looks.iter().enumerate().filter(|&(at, look)| !asked.contains(look) && !goes_on(at));
+        let passes_on = |look: &Look| {
+            let op = cx.module[look.func].body.as_ref().map(|body| body[look.inst].op);
+            !look.is_at_value && matches!(op, Some(Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(_)))
+        };
+        let ends = trace
+            .looks
+            .iter()
+            .enumerate()
+            .filter(|&(at, look)| !asked.contains(look) && !goes_on(at) && !passes_on(look));
         supports.extend(ends.take(MAX_SHOWN).map(|(_, &look)| Support::Instruction(look)));
     }
     let mut seen = FxHashSet::default();

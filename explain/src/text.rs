@@ -53,6 +53,9 @@ impl Explanation {
     fn write_sentence(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let not = if self.holds { "" } else { "not " };
         write!(out, "{not}{}", self.claim)?;
+        if self.holds && self.fact != self.claim {
+            write!(out, " [{}]", self.fact)?;
+        }
         let path = self.steps.iter().enumerate().take_while(|(place, step)| step.depth == *place).count();
         let skipped = STEPS_AT_EACH_END..path.saturating_sub(STEPS_AT_EACH_END);
         let mut claim = &self.claim;
@@ -85,7 +88,7 @@ impl Display for Explanation {
             return Ok(());
         }
         let indent = out.width().unwrap_or(0) + 2;
-        if self.fact != self.claim && !self.claim.ends_with(&self.fact) && !self.fact.starts_with("not ") {
+        if !self.holds && !self.claim.ends_with(&self.fact) && !self.fact.starts_with("not ") {
             write!(out, "\n{:indent$}found: {}", "", self.fact)?;
         }
         for step in &self.steps {

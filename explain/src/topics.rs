@@ -134,7 +134,12 @@ impl<'a> Siblings<'a> {
         let needs = |goal| claims.iter().filter(move |claim| claim.fact == goal).flat_map(|claim| claim.needs);
         let topic =
             |goal| Topic { want: Want { fact: id, goal }, lacks: needs(goal).find_map(|name| self.failed(name)) };
-        wanted.into_iter().map(topic).collect()
+        let mut topics: Vec<_> = wanted.into_iter().map(topic).collect();
+        // Claims that differ only in what they need are told once if they fare alike.
+        if selector.is_none() && claims.iter().any(|claim| !claim.needs.is_empty()) {
+            topics.dedup_by_key(|topic| topic.failure(self.cx).is_some());
+        }
+        topics
     }
 
     fn failed(&self, name: &str) -> Option<Want> {

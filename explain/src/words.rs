@@ -122,6 +122,9 @@ impl<'a> Words<'a> {
     /// How a fact comes to read `input`. The phrase ends in the input's position.
     pub fn link(&self, fact: Settled<'_>, input: Settled<'_>, at: Option<Look>) -> Phrase {
         let (own, other) = (fact.subject(), input.subject());
+        if own == other {
+            return Phrase::new(Kind::Fact, format!("depends on its fact for {}", input.family()), None);
+        }
         let callee = at.and_then(|at| self.callee(at.func, at.inst));
         let is_callee = callee.is_some() && callee == other.func();
         let is_caller = callee.is_some() && callee == own.func() && at.map(|at| at.func) == other.func();
@@ -185,6 +188,7 @@ impl<'a> Words<'a> {
         };
         match *cause {
             Cause::Instruction(func, inst, ref text) => Phrase::new(Kind::Instruction, text, Some((func, inst))),
+            Cause::Declaration(func, ref text) => Phrase::new(Kind::Declaration, of(func, text.clone()), None),
             Cause::Limit(ref text) => Phrase::new(Kind::Limit, text, at),
             Cause::NoExactBody(func) => {
                 let (kind, text) = self.inexact(func);
@@ -217,6 +221,7 @@ impl<'a> Words<'a> {
             () if stated(Attr::OptNone) => declared("is optnone, so its body is left alone"),
             () if stated(Attr::Naked) => declared("is naked, so its body does not show what it does"),
             () if stated(Attr::PresplitCoroutine) => declared("is a coroutine that is not yet split"),
+            () if !cx.may_edit(func) => (Kind::Limit, "is outside the slice that is solved".to_owned()),
             () if stated(Attr::NoBuiltin) => declared("is nobuiltin, so a call may get the library's in its place"),
             () if linkage.is_odr() => (Kind::Linkage, format!("is {linkage}, so a less optimized copy may run")),
             () if linkage.is_interposable() => (Kind::Linkage, format!("is {linkage}, so the linker may replace it")),
@@ -272,9 +277,17 @@ impl<'a> Words<'a> {
         let is_atomic = matches!(op, Op::Load(access) | Op::Store(access) if access.ordering.is_some());
         let noun = format!("{volatile}{}{}", if is_atomic { "atomic " } else { "" }, op.keyword());
         let noun = format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" });
+        let (module, is_plain) = (self.cx.module, volatile.is_empty() && !is_atomic);
         let is_own_call = subject.func().is_some() && self.callee(func, inst) == subject.func();
         let phrase = match (subject, self.target(func, inst), body.operands(inst)) {
-            (Subject::Value(position), ..) if *position == Position::Inst(func, inst) => format!("is {noun}"),
+            (Subject::Value(position), _, operands) if *position == Position::Inst(func, inst) && op == Op::Phi => {
+                let mut constants: Vec<_> = operands.iter().filter(|operand| operand.is_constant()).collect();
+                constants.dedup();
+                let constants: Vec<_> =
+                    constants.iter().take(MAX_MEMBERS).map(|&&each| text.value(each).to_string()).collect();
+                if constants.is_empty() { "is a phi".to_owned() } else { format!("may be {}", constants.join(" or ")) }
+            }
+            (Subject::Value(position), None, _) if *position == Position::Inst(func, inst) => format!("is {noun}"),
             (Subject::Value(_), Some(target), _) if is_at_value => format!("comes from a call of {target}"),
             (Subject::Value(_), None, _) if is_at_value => format!("comes from {noun}"),
             (_, None, _) if is_at_value => format!("depends on {noun}"),
@@ -284,13 +297,23 @@ impl<'a> Words<'a> {
             (Subject::Func(_), ..) if is_own_call && subject.func() != Some(func) => {
                 format!("is called by {}", self.name(func))
             }
-            (Subject::Value(Position::Arg(_)), Some(target), _) => format!("meets a call of {target}"),
-            (Subject::Value(Position::Arg(_)), None, _) if op == Op::Ret => "is returned".to_owned(),
-            (Subject::Value(Position::Arg(_)), None, _) => format!("is used by {noun}"),
+            (Subject::Value(Position::Arg(_)), Some(target), _) => format!("reaches a call of {target}"),
+            (Subject::Value(Position::Arg(arg)), None, operands) => match op {
+                Op::Ret => "is returned".to_owned(),
+                Op::ICmp(_) => "is compared".to_owned(),
+                Op::Load(_) if is_plain => "is read through".to_owned(),
+                Op::Store(_) if operands[0] == Value::Arg(arg.index) => "is stored to memory".to_owned(),
+                Op::Store(_) if is_plain && !module.is_ptr(module.type_of(body, operands[0])) => {
+                    "is written through".to_owned()
+                }
+                _ => format!("is used by {noun}"),
+            },
             (Subject::Value(_), None, &[value]) if op == Op::Ret => format!("may be {}", text.value(value)),
             (_, Some(target), _) => format!("calls {target}"),
             (_, None, &[value]) if op == Op::Ret => format!("returns {}", text.value(value)),
             _ if op == Op::Ret => "returns".to_owned(),
+            _ if is_plain && matches!(op, Op::Load(_)) => "reads memory".to_owned(),
+            _ if is_plain && matches!(op, Op::Store(_)) => "writes memory".to_owned(),
             _ => format!("has {noun}"),
         };
         Phrase::new(Kind::Instruction, phrase, Some(place(look)))

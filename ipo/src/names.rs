@@ -5,7 +5,12 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec
     const MIN_SIMILARITY: f64 = 0.75;
     const MAX_GAP: f64 = 0.15;
     let typed = typed.to_lowercase();
-    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    // In a short name, two swapped letters leave too little that is alike.
+    let is_one_slip =
+        |name: &str| typed.len() > 2 && typed.len() == name.len() && strsim::osa_distance(&typed, name) == 1;
+    let similarity =
+        |name: &str| strsim::jaro_winkler(&typed, name).max(if is_one_slip(name) { MIN_SIMILARITY } else { 0.0 });
+    let scored = names.into_iter().map(|name| (similarity(&name.to_lowercase()), name));
     let mut near: Vec<_> = scored.filter(|&(similarity, _)| similarity >= MIN_SIMILARITY).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = near.first().map_or(0.0, |&(similarity, _)| similarity);

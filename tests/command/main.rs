@@ -1,5 +1,7 @@
 //! The command, run as a user runs it. These tests need only cargo, whose toolchain has libLLVM, and `cc`.
 
+#[path = "../../explain/tests/explain/audit.rs"]
+mod audit;
 mod back_end;
 mod bisect;
 mod bitcode;
@@ -8,6 +10,7 @@ mod cases;
 mod check_facts;
 mod compile;
 mod errors;
+mod explain;
 mod facts;
 mod folder;
 mod library;

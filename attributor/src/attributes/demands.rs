@@ -85,6 +85,21 @@ impl Attribute for Demands {
         // Where every path has undefined behavior anyway, any claim is true, and only modest ones are of use.
         on_all_paths.meet(&anywhere)
     }
+
+    fn describe(_: &InformationCache<'_>, demand: &Demand) -> String {
+        let parts = [
+            demand.defined.then(|| "noundef".to_owned()),
+            demand.nonnull.then(|| "nonnull".to_owned()),
+            (demand.align > Align::ONE).then(|| format!("align {}", demand.align.bytes())),
+            (demand.extent() > 0).then(|| format!("dereferenceable({})", demand.extent())),
+        ];
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        if parts.is_empty() {
+            "not sure to be used".to_owned()
+        } else {
+            format!("sure to be used as {}", parts.join(" "))
+        }
+    }
 }
 
 impl Demand {

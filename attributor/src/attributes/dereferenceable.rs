@@ -14,7 +14,9 @@ use surmise_ir::{
 use super::{Demand, Epochs, NoUndef, NonNull};
 use crate::lattice::{AtLeast, Lattice};
 use crate::queries::{Code, Crossing, Offset, Point, ValueAttribute, is_passed_in_memory};
-use crate::{Arg, Claim, Cx, Edits, InformationCache, Key, Stage, Summary, Target, ordered_lattice, product_lattice};
+use crate::{
+    Arg, Cause, Claim, Cx, Edits, InformationCache, Key, Stage, Summary, Target, ordered_lattice, product_lattice,
+};
 
 /// The sizes of objects, less the offsets into them, and the bytes that accesses demand.
 #[doc(alias = "AADereferenceable")]
@@ -147,6 +149,9 @@ impl ValueAttribute for Dereferenceable {
     fn at_point(code: &Code<'_>, value: Value, point: Point, Pointee { mut extent, mut life }: Pointee) -> Pointee {
         let epochs = || code.cx.summary::<Epochs>(code.func);
         if life == Life::Now && !epochs().nothing_freed(code, value, point) {
+            code.cx.blame(|| {
+                Cause::Instruction(code.func, point.inst, "may have been freed before this point".to_owned())
+            });
             life = Life::Unknown;
         }
         let (known, is_there) = (extent.0, life <= Life::Now);
@@ -201,8 +206,8 @@ impl ValueAttribute for Dereferenceable {
         match extent.0 {
             0 => "of unknown size".to_owned(),
             u64::MAX => "null or without a value".to_owned(),
-            size if life <= Life::Now => format!("{size} bytes, unless null"),
-            size => format!("{size} bytes that may be freed"),
+            size if life <= Life::Now => format!("null or of size {size}"),
+            size => format!("of size {size}, but perhaps freed"),
         }
     }
 

@@ -8,7 +8,7 @@ use super::PointerUse;
 use crate::cache::{Origin, Origins};
 use crate::lattice::Lattice;
 use crate::queries::{Call, Code};
-use crate::{Arg, Attribute, Claim, Cx, Edits, InformationCache, Key, Stage, spell};
+use crate::{Arg, Attribute, Cause, Claim, Cx, Edits, InformationCache, Key, Stage, spell};
 
 /// The effects of all live instructions, each placed by the origin of its pointer.
 #[doc(alias = "AAMemoryBehavior", alias = "AAMemoryLocation")]
@@ -126,7 +126,10 @@ fn through_params(code: &Code<'_>, found: ModRef) -> ModRef {
         let attrs = module.func_attrs(code.func, Slot::Param(arg.index));
         match module[module.scalar_type(ty)] {
             // The call itself clobbers these.
-            _ if attrs.has(Attr::InAlloca) || attrs.has(Attr::Preallocated) => ModRef::all(),
+            _ if attrs.has(Attr::InAlloca) || attrs.has(Attr::Preallocated) => {
+                code.cx.blame(|| Cause::Declaration(code.func, "has a parameter that each call clobbers".to_owned()));
+                ModRef::all()
+            }
             TypeKind::Int(_) | TypeKind::Float(_) => ModRef::empty(),
             _ => found.or_prove(|| code.cx.get::<PointerUse>(arg).effect()),
         }

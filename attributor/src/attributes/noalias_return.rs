@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use surmise_ir::{Attr, Capture, CastOp, Constant, Func, Op, Slot, Value};
 
-use crate::{Attribute, Cx, Edits, InformationCache, Position, Stage};
+use crate::{Attribute, Cx, Edits, InformationCache, Position, Stage, Subject};
 
 /// Holds when each result comes from a call that returns `noalias`, and no copy of it is kept.
 #[doc(alias = "AANoAliasReturned")]
@@ -57,5 +57,9 @@ impl Attribute for NoAliasReturn {
 
     fn is_about(cache: &InformationCache<'_>, func: Func) -> bool {
         cache.module.is_ptr(cache.module.signature_of(func).ret)
+    }
+
+    fn subject(_: &InformationCache<'_>, func: Func) -> Subject {
+        Subject::Value(Position::Return(func))
     }
 }

@@ -2,7 +2,8 @@
 
 use surmise_ir::{Attr, Bundles, Func};
 
-use crate::{Attribute, Cx, Edits, InformationCache, Stage};
+use crate::cache::Site;
+use crate::{Attribute, Cause, Cx, Edits, InformationCache, Stage};
 
 /// Holds when no live call is convergent.
 #[doc(alias = "AANonConvergent")]
@@ -21,16 +22,20 @@ impl Attribute for NonConvergent {
     fn update(cx: &Cx<'_>, func: Func) -> bool {
         let Some(code) = cx.exact_body(func) else { return false };
         // A call with a convergence token must stay convergent, and may be so only by its callee.
-        let mut calls_of_func =
-            cx.symbols().sites(func).iter().filter_map(|site| cx.indexed(site.caller)?.0[site.inst].op.call());
-        calls_of_func.all(|call| call.bundles == Bundles::NONE)
-            && code.live_calls().all(|call| match call.callee {
-                // Front ends mark every call, so the callee's body overrules the mark.
-                Some(callee) if cx.is_exact(callee) => {
-                    call.site.call.bundles == Bundles::NONE && cx.get::<Self>(callee)
-                }
-                callee => !call.has(Attr::Convergent) && callee.is_none_or(|callee| cx.get::<Self>(callee)),
-            })
+        let has_bundles = |site: &&Site| {
+            cx.indexed(site.caller)
+                .and_then(|(body, _)| body[site.inst].op.call())
+                .is_some_and(|call| call.bundles != Bundles::NONE)
+        };
+        if let Some(site) = cx.symbols().sites(func).iter().find(has_bundles) {
+            cx.blame(|| Cause::Instruction(site.caller, site.inst, "is called with an operand bundle".to_owned()));
+            return false;
+        }
+        code.live_calls().all(|call| match call.callee {
+            // Front ends mark every call, so the callee's body overrules the mark.
+            Some(callee) if cx.is_exact(callee) => call.site.call.bundles == Bundles::NONE && cx.get::<Self>(callee),
+            callee => !call.has(Attr::Convergent) && callee.is_none_or(|callee| cx.get::<Self>(callee)),
+        })
     }
 
     fn manifest(cx: &Cx<'_>, edits: &mut Edits, func: Func, &holds: &bool) {

@@ -5,7 +5,7 @@ use surmise_ir::{Attr, Attrs, CastOp, Constant, Func, Inst, Op, Pool, Type, Valu
 
 use super::{NoFree, PointerUse};
 use crate::queries::{Code, Point, ValueAttribute};
-use crate::{Arg, Claim, Cx, Edits, InformationCache, Key, Plan, Target};
+use crate::{Arg, Claim, Cx, Edits, InformationCache, Key, Plan, Position, Target};
 
 /// Holds of a pointer that is based on no heap block.
 pub struct Unfreeable;
@@ -52,6 +52,10 @@ impl ValueAttribute for Unfreeable {
 
     fn named_claims() -> Vec<Claim<bool>> {
         vec![Claim::new(&["nofree"], true)]
+    }
+
+    fn is_listed(at: Position) -> bool {
+        matches!(at, Position::Arg(_))
     }
 }
 

@@ -205,7 +205,14 @@ impl<'a> Code<'a> {
     /// The live ones of these instructions.
     #[inline]
     pub fn live(self, insts: &'a [Inst]) -> impl Iterator<Item = Inst> + 'a {
-        insts.iter().copied().filter(move |&inst| self.is_live(inst))
+        let mut rest = insts.iter().copied();
+        std::iter::from_fn(move || {
+            let next = rest.find(|&inst| self.is_live(inst));
+            if next.is_none() {
+                self.cx.turn_away();
+            }
+            next
+        })
     }
 
     /// The live calls.

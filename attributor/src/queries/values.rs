@@ -74,6 +74,11 @@ pub trait ValueAttribute: Sized + 'static {
         describe_plainly(Self::NAME, fact)
     }
 
+    /// Whether explanations list the claim at a position whose type [fits](Self::fits).
+    fn is_listed(_at: Position) -> bool {
+        true
+    }
+
     /// See [`Attribute::claims`].
     fn named_claims() -> Vec<Claim<Self::Fact>> {
         Vec::new()
@@ -280,6 +285,6 @@ impl<V: ValueAttribute> Attribute for V {
     }
 
     fn is_about(cache: &InformationCache<'_>, at: Position) -> bool {
-        V::fits(cache.module, at.ty(cache))
+        V::fits(cache.module, at.ty(cache)) && V::is_listed(at)
     }
 }

@@ -1,7 +1,7 @@
 //! What an attribute is.
 
 use super::wording::describe_plainly;
-use super::{Claim, Cx, Key, Signals};
+use super::{Claim, Cx, Key, Signals, Subject};
 use crate::lattice::Lattice;
 use crate::{Edits, InformationCache};
 
@@ -101,6 +101,11 @@ pub trait Attribute: 'static {
     /// The levels of a fact that an explanation may be asked for by name.
     fn claims() -> Vec<Claim<Self::Fact>> {
         Vec::new()
+    }
+
+    /// What explanations and graphs say that the fact at a key is about.
+    fn subject(cache: &InformationCache<'_>, at: Self::At) -> Subject {
+        at.subject(cache)
     }
 
     /// Whether the claim has any meaning at a key, as `nonnull` has none for an integer. If not, it is not listed.

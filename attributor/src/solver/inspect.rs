@@ -183,7 +183,7 @@ impl<A: Attribute> Inspect for Plain<A> {
     }
 
     fn subject(&self, cx: &Cx<'_>, row: u32) -> Subject {
-        self.key(row).subject(cx)
+        A::subject(cx, self.key(row))
     }
 
     fn describe(&self, cx: &Cx<'_>, row: u32) -> String {

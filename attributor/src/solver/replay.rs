@@ -208,6 +208,14 @@ impl Cx<'_> {
         if self.observer.is_on.get() { self.observer.look(look, is_live) } else { is_live }
     }
 
+    /// Files the reads that follow under no instruction.
+    #[inline]
+    pub(crate) fn turn_away(&self) {
+        if self.observer.is_on.get() {
+            self.observer.state.borrow_mut().focus = None;
+        }
+    }
+
     /// Files the reads that follow under a call.
     #[inline]
     pub(crate) fn turn_to(&self, func: Func, inst: Inst) {

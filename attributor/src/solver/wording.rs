@@ -57,6 +57,8 @@ impl<F> Claim<F> {
 pub enum Cause {
     /// What an instruction does, as a phrase such as "takes a lock".
     Instruction(Func, Inst, String),
+    /// What a function's header states or leaves out, as a phrase such as "is no kernel".
+    Declaration(Func, String),
     /// The function has no body, or none that is sure to be what calls run.
     NoExactBody(Func),
     /// Not all calls of the function can be seen.

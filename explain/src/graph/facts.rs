@@ -3,6 +3,7 @@
 use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashMap;
 use surmise_attributor::{Cx, FactId, Goal, Plan, Settled, Status, Trial};
+use surmise_ir::Func;
 
 use super::draft::{Draft, MAX_REASONS, Sketch, finish};
 use super::{Filter, Graph, Role};
@@ -15,8 +16,9 @@ use crate::words::Words;
 
 pub fn facts(words: &Words<'_>, plan: &Plan, verdicts: &mut Verdicts, filter: &Filter) -> Result<Graph, Error> {
     let cx = words.cx;
-    let mut seeds: Vec<_> = cx.module.bodies().flat_map(|(func, _)| plan.facts(cx, func)).collect();
-    seeds.retain(|&id| cx.settled(id).is_meaningful());
+    let of_func = |(func, _)| plan.facts(cx, func).into_iter().map(move |id| (id, Some(func)));
+    let mut seeds: Vec<_> = cx.module.bodies().flat_map(of_func).collect();
+    seeds.retain(|&(id, _)| cx.settled(id).is_meaningful());
     // Attributes that only others ask for have names too.
     let mut known = plan.vocabulary();
     let all = cx.fact_ids();
@@ -28,15 +30,15 @@ pub fn facts(words: &Words<'_>, plan: &Plan, verdicts: &mut Verdicts, filter: &F
     let is_selected = |id| selectors.is_empty() || selectors.iter().any(|selector| selector.touches(cx.settled(id)));
     if !selectors.is_empty() {
         let is_solved = |fact: Settled<'_>| fact.is_meaningful() && fact.status() != Status::Unsolved;
-        seeds.extend(all.into_iter().filter(|&id| is_selected(id) && is_solved(cx.settled(id))));
+        seeds.extend(all.into_iter().filter(|&id| is_selected(id) && is_solved(cx.settled(id))).map(|id| (id, None)));
     }
 
     let mut nodes = Nodes::default();
-    seeds.into_iter().filter(|&id| is_selected(id)).for_each(|id| _ = nodes.add(cx, id));
+    seeds.into_iter().filter(|&(id, _)| is_selected(id)).for_each(|(id, func)| _ = nodes.add(cx, id, func));
     for node in (0..).map(NodeIndex::new) {
         let Some(&id) = nodes.facts.get(node.index()) else { break };
         for (input, role) in inputs(cx, verdicts, id).into_iter().filter(|&(input, _)| is_selected(input)) {
-            let input = nodes.add(cx, input);
+            let input = nodes.add(cx, input, None);
             nodes.draft.add_edge(node, input, role);
         }
     }
@@ -72,10 +74,11 @@ struct Nodes {
 }
 
 impl Nodes {
-    fn add(&mut self, cx: &Cx<'_>, id: FactId) -> NodeIndex {
+    /// `lister` is the function that has the fact among its own, for a key that does not tell.
+    fn add(&mut self, cx: &Cx<'_>, id: FactId, lister: Option<Func>) -> NodeIndex {
         *self.of_fact.entry(id).or_insert_with(|| {
             self.facts.push(id);
-            self.draft.add_node(cx.settled(id).subject().func())
+            self.draft.add_node(cx.settled(id).subject().func().or(lister))
         })
     }
 
