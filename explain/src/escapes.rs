@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use surmise_attributor::InformationCache;
+use surmise_attributor::cache::ModuleEntry;
 use surmise_ir::{Const, Func, Global, Inst, Module, Value};
 
 #[derive(Clone, Copy)]
@@ -17,8 +18,8 @@ pub struct Escapes {
     seen: FxHashSet<Const>,
 }
 
-impl Escapes {
-    pub fn new(cache: &InformationCache<'_>) -> Self {
+impl ModuleEntry for Escapes {
+    fn build(cache: &InformationCache<'_>) -> Self {
         let (module, mut escapes) = (cache.module, Self::default());
         let sites_of = |func| cache.symbols().sites(func).iter().map(move |site| (func, site.caller, site.inst));
         let mut calls: FxHashSet<_> = module.funcs().flat_map(sites_of).collect();
@@ -36,7 +37,9 @@ impl Escapes {
         }
         escapes
     }
+}
 
+impl Escapes {
     pub fn of(&self, func: Func) -> Option<Escape> {
         self.first.get(&func).copied()
     }

@@ -81,6 +81,7 @@ pub fn find_function(module: &Module, typed: &str) -> Result<Func, Error> {
         }
     }
     let mut names: Vec<&str> = spellings.iter().flat_map(Spellings::suggestions).collect();
+    names.retain(|name| !name.is_empty());
     names.sort_unstable();
     names.dedup();
     Err(Error::unknown("function", unquoted, nearest(unquoted, names)))

@@ -1,6 +1,6 @@
 //! Positions, instructions and reasons in words.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -44,7 +44,6 @@ pub struct Words<'a> {
     module_text: ModuleText<'a>,
     texts: RefCell<FxHashMap<Func, Rc<FunctionText<'a>>>>,
     names: RefCell<FxHashMap<Global, String>>,
-    escapes: OnceCell<Escapes>,
 }
 
 fn place(look: Look) -> (Func, Inst) {
@@ -53,8 +52,8 @@ fn place(look: Look) -> (Func, Inst) {
 
 impl<'a> Words<'a> {
     pub fn new(cx: &'a Cx<'a>) -> Self {
-        let (texts, names, escapes) = Default::default();
-        Self { cx, module_text: cx.module.text(), texts, names, escapes }
+        let (texts, names) = Default::default();
+        Self { cx, module_text: cx.module.text(), texts, names }
     }
 
     pub fn text(&self, func: Func) -> Rc<FunctionText<'a>> {
@@ -238,7 +237,7 @@ impl<'a> Words<'a> {
         if !linkage.is_local() {
             return Phrase::new(Kind::Linkage, format!("is {linkage}, so other modules may call it"), None);
         }
-        match self.escapes.get_or_init(|| Escapes::new(self.cx)).of(func) {
+        match self.cx.entry::<Escapes>().of(func) {
             Some(Escape::Inst(user, inst)) => Phrase::new(
                 Kind::Instruction,
                 format!("has its address taken in {}", self.name(user)),

@@ -112,11 +112,11 @@ fn agrees(module: &Module, optimized: &Module, func: Func, explanation: &Explana
         let must = |body: &Body| {
             body.insts().any(|inst| body[inst].op.call().is_some_and(|call| call.tail == Some(Tail::Must)))
         };
-        module[func].body.as_ref().is_some_and(must)
+        module.bodies().any(|(_, body)| must(body))
     };
     if is_stated
         || is_unwritable
-        || keyword == "range" && has_tail_call()
+        || keyword == "range" && !has(claim) && has_tail_call()
         || explanation.fact.contains("without a value")
     {
         return None;
