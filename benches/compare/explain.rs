@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use surmise::attributor::{Goal, Plan, Solver, Trial};
+use surmise::attributor::{Goal, InformationCache, Plan, Solver, Trial};
 use surmise::explain::Kind;
 use surmise::ipo::Attributor;
 
@@ -43,9 +43,9 @@ pub fn times(programs: &[Input], track: &Track) -> Result<Table> {
 /// The seconds of the last solve, and of that with a trace of every fact's inputs and where it reads them.
 fn solve_and_record(program: &Input) -> Result<[f64; 2]> {
     let mut module = surmise::load(&program.path)?;
-    Attributor::default().simplify(&mut module, &mut Default::default())?;
+    let settings = Attributor::default().simplify(&mut module, &mut Default::default())?;
     let start = Instant::now();
-    let mut solver = Solver::new(&module);
+    let mut solver = Solver::with_cache(InformationCache::new(&module), settings);
     solver.edits(&Plan::full());
     let solved = start.elapsed();
     let traces: Vec<_> = solver.ask(|cx| {

@@ -3,10 +3,10 @@
 #[path = "../../explain/tests/explain/audit.rs"]
 mod audit;
 mod corpus;
+mod explain;
 #[path = "../../tests/common/instructions.rs"]
 mod instructions;
 mod lto;
-mod explain;
 mod process;
 mod race;
 #[path = "../../tests/common/shapes.rs"]

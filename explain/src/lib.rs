@@ -34,7 +34,8 @@ mod words;
 
 pub use answer::*;
 pub use names::{demangle, find_function, find_parameter};
-use surmise_attributor::{Attribute, Goal, Plan, Position, Solver, Subject};
+use surmise_attributor::{Attribute, Goal, InformationCache, Plan, Position, Settings, Solver, Subject};
+use surmise_ipo::{Attributor, Context, PassError};
 use surmise_ir::{Func, Module, Slot};
 
 use crate::blame::Want;
@@ -52,8 +53,7 @@ pub struct Question<'a> {
     pub attribute: Option<&'a str>,
 }
 
-/// Solves a module as it stands, and tells why. For what the pass `attributor` deduces, let
-/// [`Attributor::simplify`](surmise_ipo::Attributor::simplify) run on the module first.
+/// Solves a module, and tells why.
 pub struct Explainer<'m> {
     /// After this many reasons for a fact that holds, no further branch is begun.
     pub max_steps: usize,
@@ -63,15 +63,29 @@ pub struct Explainer<'m> {
 }
 
 impl<'m> Explainer<'m> {
-    /// An explainer for the attributes of the pass `attributor`.
+    /// An explainer for the built-in attributes, on the code as it stands.
     pub fn new(module: &'m Module) -> Self {
-        Self::with_solver(Solver::new(module), Plan::full())
+        Self::with_settings(module, Settings::default(), Plan::full())
     }
 
-    /// An explainer for the attributes of `plan`, with a solver that may have its own settings and hooks.
-    pub fn with_solver(mut solver: Solver<'m>, plan: Plan) -> Self {
-        // Where a limit is reached, facts depend on the order of questions. This is that of a pass.
-        solver.edits(&plan);
+    /// Runs the rewrites of the pass `attributor` on the module, and explains what that pass then deduces.
+    pub fn after_rewrites(module: &'m mut Module) -> Result<Self, PassError> {
+        let settings = Attributor::default().simplify(module, &mut Context::default())?;
+        Ok(Self::with_settings(module, settings, Plan::full()))
+    }
+
+    /// An explainer for the attributes of `plan`. It solves the built-in ones as the pass `attributor` does, whose
+    /// settings [`Attributor::simplify`] gives.
+    pub fn with_settings(module: &'m Module, settings: Settings, plan: Plan) -> Self {
+        let mut solver = Solver::with_cache(InformationCache::new(module), settings);
+        // A fact that is widened depends on the order of questions. The pass has a solver for each part, and the
+        // last part, which widens the most, must not be begun by a question from another.
+        Plan::full_parts().iter().rev().for_each(|part| _ = solver.edits(part));
+        Self::with_solver(solver, plan)
+    }
+
+    /// An explainer for the attributes of `plan`, with a solver that may have hooks. It solves only what is asked.
+    pub fn with_solver(solver: Solver<'m>, plan: Plan) -> Self {
         Self { max_steps: 40, solver, plan, verdicts: Verdicts::default() }
     }
 

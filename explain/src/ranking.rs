@@ -16,7 +16,7 @@ use crate::recursion::Recursion;
 use crate::search::Verdicts;
 use crate::topics::Topic;
 use crate::words::Words;
-use crate::{Obstacle, Ranking};
+use crate::{Obstacle, Ranking, Step};
 
 /// To count what each cause blocks takes a pass over all facts for every 64 of them. So only this many are counted,
 /// unless more are asked for: those that are the nearest cause of the most facts.
@@ -89,11 +89,17 @@ pub fn rank(words: &Words<'_>, verdicts: &mut Verdicts, topics: &[Topic], most: 
     let alone = failures.count_alone(&groups);
     let mut counts: Vec<_> = counted.iter().copied().zip(failures.count_blocked(&groups, &sources)).collect();
     counts.sort_by_key(|&(cause, blocks)| (Reverse(blocks), Reverse(alone[cause]), cause));
-    let obstacle = |&(cause, blocks): &(usize, usize)| {
-        let (cause_step, claims) = failures.describe(words, &groups, cause);
-        Obstacle { cause: cause_step, blocks, alone: alone[cause], claims }
-    };
-    let obstacles = counts.iter().take(most).map(obstacle).collect();
+    counts.truncate(most);
+
+    let described: Vec<_> = counts.iter().map(|&(cause, _)| failures.describe(words, cause)).collect();
+    let sources: Vec<_> = described.iter().flat_map(|(_, claims)| claims.values().map(Vec::as_slice)).collect();
+    let mut blocked = failures.count_blocked(&groups, &sources).into_iter();
+    let obstacles = counts.iter().zip(described).map(|(&(cause, blocks), (step, claims))| {
+        let mut claims: Vec<_> = claims.into_keys().zip(blocked.by_ref()).collect();
+        claims.sort_by_key(|&(_, count)| Reverse(count));
+        Obstacle { cause: step, blocks, alone: alone[cause], claims }
+    });
+    let obstacles = obstacles.collect();
     Ranking { facts: topics.len(), failed: starts.len(), causes: failures.causes.len(), obstacles }
 }
 
@@ -199,12 +205,8 @@ impl Failures {
         counts
     }
 
-    fn describe(
-        &self,
-        words: &Words<'_>,
-        groups: &[Vec<NodeIndex>],
-        cause: usize,
-    ) -> (crate::Step, Vec<(String, usize)>) {
+    /// A cause in words, and its goals by what they claim.
+    fn describe(&self, words: &Words<'_>, cause: usize) -> (Step, BTreeMap<String, Vec<NodeIndex>>) {
         let (root, nodes) = &self.causes[cause];
         let first = self.graph[nodes[0]].want;
         let fact = words.cx.settled(first.fact);
@@ -225,9 +227,6 @@ impl Failures {
             };
             by_claim.entry(name).or_default().push(node);
         }
-        let sources: Vec<_> = by_claim.values().map(Vec::as_slice).collect();
-        let mut claims: Vec<_> = by_claim.keys().cloned().zip(self.count_blocked(groups, &sources)).collect();
-        claims.sort_by_key(|&(_, count)| Reverse(count));
-        (words.step_about(0, &subject, words.claim(first), words.root_of(&subject, fact, root)), claims)
+        (words.step_about(0, &subject, words.claim(first), words.root_of(&subject, fact, root)), by_claim)
     }
 }

@@ -34,14 +34,22 @@ pub fn supports(cx: &Cx<'_>, id: FactId, goal: Goal) -> Vec<Support> {
     if !is_table && fact.is_stated(goal) {
         return vec![Support::Stated];
     }
-    let trace = fact.replay(goal, &Trial { visible: Some(usize::MAX), ..Trial::default() });
+    let whole = Trial { visible: Some(usize::MAX), ..Trial::default() };
+    let trace = fact.replay(goal, &whole);
     let mut tests = 0..MAX_TESTED;
     let matters = |read: &Read| {
         let input = cx.settled(read.input);
-        let without = || fact.replay(goal, &Trial { inputs: vec![(read.input, Supposed::Worst)], ..Trial::default() });
+        // An update that has to look further without an input has rested on it too.
+        let is_needed = || {
+            let without = fact.replay(goal, &Trial { inputs: vec![(read.input, Supposed::Worst)], ..whole.clone() });
+            !without.meets_goal || without.looks.len() > trace.looks.len()
+        };
+        // What intrinsics promise goes without saying.
+        let is_obvious = input.subject().func().is_some_and(|func| cx.intrinsic(func).is_some());
         input.status() != Status::Table
             && !input.is_worst()
-            && (is_table || input.family() == fact.family() || tests.next().is_some() && !without().meets_goal)
+            && !is_obvious
+            && (is_table || input.family() == fact.family() || tests.next().is_some() && is_needed())
     };
     let inputs: Vec<_> = distinct(trace.reads.iter().copied()).filter(matters).collect();
     let mut supports: Vec<_> = inputs.iter().copied().map(Support::Input).collect();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::common::{read_input, start_threads};
 use super::failure::Failure;
 use super::pipeline::mistake;
-use crate::attributor::{Plan, Solver};
+use crate::attributor::{Plan, Settings};
 use crate::codegen::{Compile, Llvm};
 use crate::explain::{Explainer, find_function, find_parameter};
 use crate::ipo::{Attributor, Internalize, Pipeline, Registry};
@@ -43,6 +43,7 @@ pub struct Inquiry {
     /// The process is about to end, which frees the module much sooner than its destructor would.
     module: ManuallyDrop<Module>,
     plan: Plan,
+    settings: Settings,
     /// The functions that were asked for, in order.
     pub funcs: Vec<Func>,
     /// The place of the parameter that was asked for.
@@ -88,7 +89,7 @@ impl Input {
         let param = param.map(|typed| find_parameter(&module, funcs[0], typed)).transpose()?;
         let marks: Vec<_> = funcs.iter().map(|&func| Mark::new(&mut module, func)).collect();
         let registry = for_target(registry, &module.triple, &[]);
-        self.run_passes(driver, &registry, &mut module)?;
+        let settings = self.run_passes(driver, &registry, &mut module)?;
 
         let found: Option<Vec<_>> = marks.iter().map(|mark| mark.find(&module)).collect();
         let moved = found.as_ref().zip(param).and_then(|(found, index)| marks[0].find_param(&module, found[0], index));
@@ -97,7 +98,7 @@ impl Input {
             Some(funcs) if moved.is_some() == param.is_some() => {
                 let notes =
                     marks.iter().zip(&funcs).filter_map(|(mark, &func)| mark.remove(&mut module, func)).collect();
-                Ok(Inquiry { module, plan, funcs, param: moved, notes })
+                Ok(Inquiry { module, plan, settings, funcs, param: moved, notes })
             }
             found => {
                 let what = if found.is_some() { "parameter" } else { "function" };
@@ -105,7 +106,7 @@ impl Input {
                 let mut module = load(driver)?;
                 driver.run_verified(&self.pipeline("", &registry)?, &mut module, &Compile::default())?;
                 ir::promote(&mut module, |_| true);
-                Ok(Inquiry { module, plan, funcs, param, notes: vec![note] })
+                Ok(Inquiry { module, plan, settings: Settings::default(), funcs, param, notes: vec![note] })
             }
         }
     }
@@ -118,20 +119,21 @@ impl Input {
         Ok(pipeline)
     }
 
-    fn run_passes(&self, driver: &mut Driver, registry: &Registry, module: &mut Module) -> Result<(), Failure> {
+    /// Gives the settings for the solve.
+    fn run_passes(&self, driver: &mut Driver, registry: &Registry, module: &mut Module) -> Result<Settings, Failure> {
         let pipeline = self.pipeline(self.passes.as_deref().unwrap_or_default(), registry)?;
         driver.run_verified(&pipeline, module, &Compile::default())?;
-        if self.passes.is_none() {
-            driver.cx.phase("simplify", |cx| Attributor::default().simplify(module, cx))?;
-        }
-        Ok(())
+        Ok(match self.passes {
+            Some(_) => Settings::default(),
+            None => driver.cx.phase("simplify", |cx| Attributor::default().simplify(module, cx))?,
+        })
     }
 }
 
 impl Inquiry {
     /// Solves the module.
     pub fn explainer(&self, driver: &mut Driver) -> Explainer<'_> {
-        driver.cx.phase("solve", |_| Explainer::with_solver(Solver::new(&self.module), self.plan.clone()))
+        driver.cx.phase("solve", |_| Explainer::with_settings(&self.module, self.settings.clone(), self.plan.clone()))
     }
 }
 

@@ -235,13 +235,13 @@ impl<'a> Code<'a> {
     /// Whether an operand may be used: its instruction is live, and for a phi its edge.
     #[inline]
     pub fn is_use_live(&self, at: Use) -> bool {
-        self.flow.is_none()
-            || match self.body.operands(at.inst).get(at.index as usize + 1) {
-                Some(&Value::Block(from)) if matches!(self.body[at.inst].op, Op::Phi) => {
-                    self.is_edge_live(from, self.body.block_of(at.inst))
-                }
-                _ => self.is_live(at.inst),
+        // Without flow every edge is live, and the operands need not be fetched.
+        match self.flow.and_then(|_| self.body.operands(at.inst).get(at.index as usize + 1)) {
+            Some(&Value::Block(from)) if matches!(self.body[at.inst].op, Op::Phi) => {
+                self.is_edge_live(from, self.body.block_of(at.inst))
             }
+            _ => self.is_live(at.inst),
+        }
     }
 
     /// The live uses of an argument or instruction.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use surmise_attributor::Plan;
 use surmise_explain::{Explainer, Explanation, Kind, Question, Step};
 use surmise_ipo::{Attributor, Context, Pass};
 use surmise_ir::{Attr, Body, Func, Module, Slot, Tail};
@@ -22,9 +23,9 @@ impl Audit {
     /// Explains every fact of every definition, as the command would.
     pub fn of_text(text: &[u8]) -> Self {
         let [mut module, mut optimized] = [(); 2].map(|()| surmise_ir::read(text).unwrap());
-        Attributor::default().simplify(&mut module, &mut Context::default()).unwrap();
+        let settings = Attributor::default().simplify(&mut module, &mut Context::default()).unwrap();
         Attributor::default().run(&mut optimized, &mut Context::default()).unwrap();
-        Self::new(&module, Explainer::new(&module), Some(&optimized))
+        Self::new(&module, Explainer::with_settings(&module, settings, Plan::full()), Some(&optimized))
     }
 
     pub fn new(module: &Module, mut explainer: Explainer<'_>, optimized: Option<&Module>) -> Self {

@@ -56,10 +56,13 @@ impl Attributor {
         Plan::flow().names().chain(Plan::full().names()).collect()
     }
 
-    /// Does all that the pass does before it deduces attributes. A solver then finds what the pass would.
-    pub fn simplify(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
+    /// Does all that the pass does before it deduces attributes, and gives the settings with which it would do that.
+    pub fn simplify(&self, module: &mut Module, cx: &mut Context) -> Result<Settings, PassError> {
         cx.verified = false;
-        self.options.run(module, cx, &self.settings, Self::rewrites).map_err(|fault| PassError::new(self, fault))
+        let mut settings = Settings::default();
+        let steps = |session: &mut Session<'_>| Self::rewrites(session).map(|()| settings = session.settings.clone());
+        self.options.run(module, cx, &self.settings, steps).map_err(|fault| PassError::new(self, fault))?;
+        Ok(settings)
     }
 
     fn rewrites(session: &mut Session<'_>) -> Result<(), Unsound> {

@@ -19,7 +19,7 @@ pub struct Session<'a> {
     /// The indexes that are still good.
     pub indexes: BodyIndexes,
     /// Their focus is on all functions until the first [`Session::simplify`], and then on none.
-    settings: Settings,
+    pub(super) settings: Settings,
     /// The bodies that have changed since dead code was last removed, and since memory was last traced.
     unsimplified: Focus,
     untraced: Focus,
