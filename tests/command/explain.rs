@@ -30,7 +30,7 @@ fn facts_are_those_after_the_rewrites_unless_passes_are_given() {
     let folder = Folder::with(THROWS);
     assert_has(&folder.run("surmise explain in.ll run %text nonnull"), "\n  nonnull: ");
     assert_has(&folder.run("surmise explain in.ll run %text nonnull --passes ''"), "\n  not nonnull: ");
-    assert_has(&folder.run("surmise opt in.ll"), "@_Z3runPKc(ptr noundef nonnull");
+    assert_has(&folder.run("surmise opt in.ll"), "@_Z3runPKc(ptr nofree noundef nonnull");
     let overview = folder.run("surmise explain - 'io::parse(char const*)' < in.ll");
     for part in ["\n  not nounwind: calls fail (throws.cpp:4)", "\nthe result of io::parse\n", "\n%text of io::parse\n"]
     {

@@ -6,7 +6,7 @@ use surmise_ir::{Bundles, Flags, Inst, Op, Tail, Value};
 use super::constants::portable;
 use crate::lattice::{Lattice, Potential};
 use crate::queries::Code;
-use crate::{Attribute, Cx, InformationCache, Key, Position, Stage};
+use crate::{Attribute, Cx, InformationCache, Key, Position, Stage, Subject};
 
 /// What one field may be. [`Flow`](super::Flow) reads it for an `extractvalue`.
 pub struct FieldValue;
@@ -20,7 +20,11 @@ pub struct Field {
     pub index: u32,
 }
 
-impl Key for Field {}
+impl Key for Field {
+    fn subject(self, _: &InformationCache<'_>) -> Subject {
+        Subject::Value(self.of)
+    }
+}
 
 impl Attribute for FieldValue {
     const NAME: &'static str = "field-value";

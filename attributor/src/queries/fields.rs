@@ -8,13 +8,14 @@ use surmise_ir::{Inst, Op, Value};
 use super::{Code, Crossing, ValueAttribute};
 use crate::attributes::{Field, FieldValue};
 use crate::lattice::Lattice;
-use crate::{Attribute, Cx, InformationCache, Position, Stage};
+use crate::{Attribute, Claim, Cx, InformationCache, Position, Stage};
 
 /// The fact of `V` for one field.
 struct OfField<V>(PhantomData<V>);
 
 impl<V: ValueAttribute> Attribute for OfField<V> {
     const NAME: &'static str = "field-fact";
+    const FAMILY: &'static str = V::NAME;
     const STAGE: Stage = V::STAGE;
     const CHANGES: u8 = V::CHANGES;
     type At = Field;
@@ -43,6 +44,14 @@ impl<V: ValueAttribute> Attribute for OfField<V> {
                 .and_then(|call| call.callee)
                 .map_or_else(Lattice::worst, |callee| cx.get::<Self>(Field { of: Position::Return(callee), index })),
         }
+    }
+
+    fn describe(cache: &InformationCache<'_>, fact: &V::Fact) -> String {
+        V::in_words(cache, fact)
+    }
+
+    fn claims() -> Vec<Claim<V::Fact>> {
+        V::named_claims()
     }
 }
 
