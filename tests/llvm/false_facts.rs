@@ -83,3 +83,13 @@ fn llvm_takes_a_choice_by_poison_for_defined() {
     assert!(header(&theirs).starts_with("define noundef"), "{theirs}");
     assert!(!header(&ours).contains("noundef"), "{ours}");
 }
+
+#[test]
+fn llvms_lasting_dereferenceable_moves_a_load_onto_an_unmapped_page() {
+    let runs = |module: &str| {
+        let simplified = text("opt-22", &["-S", "-passes=simplifycfg"], module);
+        try_run("lli-22", &["-O0"], simplified).status.success()
+    };
+    let [theirs, ours] = optimized(include_str!("../traps/load-moves-above-its-test.ll"));
+    assert!(!runs(&theirs) && runs(&ours), "{theirs}\n{ours}");
+}

@@ -72,7 +72,8 @@ impl ValueAttribute for Aligned {
 
     fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, align: &Align) {
         // With `byref` the alignment is part of the calling convention.
-        if target.call.is_some() || !cx.module.func_attrs(target.func, target.slot).has(Attr::ByRef) {
+        let call = target.call.and_then(|call| cx.body(target.func)?.call(call));
+        if !call.map_or(target.attrs(cx.module).has(Attr::ByRef), |call| call.states(target.slot, Attr::ByRef)) {
             edits.set_attr(target, Attr::Align, AttrValue::Int(align.bytes()));
         }
     }

@@ -11,7 +11,7 @@ use surmise_ir::{
     Value,
 };
 
-use super::{Demand, Epochs, NoUndef, NonNull};
+use super::{Demand, Epochs, NoUndef, NonNull, Unstale};
 use crate::lattice::{AtLeast, Lattice};
 use crate::queries::{Code, Crossing, Offset, Point, ValueAttribute, is_passed_in_memory};
 use crate::{
@@ -189,7 +189,14 @@ impl ValueAttribute for Dereferenceable {
         &Pointee { extent: AtLeast(size), life }: &Pointee,
     ) {
         let stated = |attr| target.attrs(cx.module).int(attr).unwrap_or(0);
-        let is_news = life <= Life::Now && size != u64::MAX && size > stated(Attr::Dereferenceable);
+        // At a call's operand the attribute is about that moment. Anywhere else LLVM takes it to last.
+        let size = match (life, target.call, target.slot) {
+            _ if size == u64::MAX => 0,
+            (Life::Always | Life::Caller | Life::Frame, ..) | (Life::Now, Some(_), Slot::Param(_)) => size,
+            (Life::Now, None, Slot::Param(index)) => size.min(cx.get::<Unstale>(Arg { func: target.func, index }).0),
+            _ => 0,
+        };
+        let is_news = size > stated(Attr::Dereferenceable);
         // Unlike `nonnull`, the attribute makes poison undefined behavior.
         if !is_news || !cx.fact_at::<NoUndef>(target) {
             return;

@@ -1,7 +1,7 @@
 //! Stretches of a body within which no memory can be freed, by this thread or by another that it has signalled.
 
 use surmise_ir::analysis::Cycles;
-use surmise_ir::{Attr, Block, EntityRef, Func, Inst, Op, Slot, Value};
+use surmise_ir::{Block, EntityRef, Func, Inst, Intrinsic, Op, Value};
 
 use super::NoSync;
 use crate::queries::{Code, Point};
@@ -47,9 +47,11 @@ impl Summary for Epochs {
     fn compute(cx: &Cx<'_>, func: Func) -> Self {
         let code = cx.body(func).expect("only a definition has code");
         // A function that is `nofree` may still free what it has allocated, so only its calls can tell.
-        let calls = code
-            .live_calls()
-            .filter(|call| !(call.is_nofree() && call.is_nosync()) || call.states(Slot::Function, Attr::ReturnsTwice));
+        let calls = code.live_calls().filter(|call| {
+            !(call.is_nofree() && call.is_nosync())
+                || cx.returns_twice(&call.site)
+                || call.intrinsic() == Some(Intrinsic::Stackrestore)
+        });
         let may_sync = !cx.get::<NoSync>(func);
         let orderings = code.index.accesses.iter().copied().filter(|&inst| {
             may_sync

@@ -1,6 +1,6 @@
 //! Where in a body a call that may free memory is still to come.
 
-use surmise_ir::{Attr, EntityRef, Func, Inst, Slot};
+use surmise_ir::{EntityRef, Func, Inst};
 
 use crate::queries::Code;
 use crate::{Cx, Stage, Summary};
@@ -25,7 +25,7 @@ impl Summary for LaterFrees {
         let code = cx.body(func).expect("only a definition has calls");
         let (mut horizons, mut pending, mut can_resume) = (Vec::new(), Vec::new(), false);
         for call in code.live_calls() {
-            can_resume |= call.states(Slot::Function, Attr::ReturnsTwice);
+            can_resume |= cx.returns_twice(&call.site);
             if !call.is_nofree() {
                 let block = code.body.block_of(call.inst);
                 horizons.resize(code.body.block_capacity(), 0);

@@ -39,6 +39,7 @@ mod rewritable;
 mod silent;
 mod uncalled;
 mod unfreeable;
+mod unstale;
 mod unused;
 mod willreturn;
 
@@ -82,6 +83,7 @@ pub use rewritable::Rewritable;
 pub use silent::Silent;
 pub use uncalled::Uncalled;
 pub use unfreeable::Unfreeable;
+pub use unstale::Unstale;
 pub use unused::Unused;
 pub use willreturn::WillReturn;
 

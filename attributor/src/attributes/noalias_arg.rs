@@ -5,10 +5,9 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashMap;
 use surmise_ir::analysis::Cycles;
 use surmise_ir::analysis::fold::base_and_offset;
-use surmise_ir::{Attr, Body, Capture, Constant, Func, Global, Inst, ModRef, Op, Slot, Value};
+use surmise_ir::{Attr, Capture, Constant, Global, Inst, ModRef, Op, Slot, Value};
 
 use super::{NoAliasReturn, PointerUse};
-use crate::cache::BodyEntry;
 use crate::queries::{Code, Offset, Passed};
 use crate::{Arg, Attribute, Cx, Edits, InformationCache, Position, Stage, Summary};
 
@@ -64,13 +63,15 @@ fn own_object(passed: &Passed<'_>) -> Option<Option<Position>> {
         Some(call) => call.attrs(Slot::Return).has(Attr::NoAlias) || call.callee_fact::<NoAliasReturn>(),
         None => matches!(code.body[inst].op, Op::Alloca { .. }),
     };
+    let callee_allows_null =
+        || !passed.site.is_direct() || passed.call.states(Slot::Function, Attr::NullPointerIsValid);
     let is_constant = |base: Value| {
         let global = base.is_constant().then(|| base_and_offset(code.module, base)).flatten();
         matches!(global, Some((Global::Var(var), _)) if code.module[var].constant)
     };
     match (base, code.module.as_constant(passed.value)) {
         (_, Some(Constant::Undef(_) | Constant::Poison(_))) => Some(None),
-        (_, Some(Constant::Null(_))) if !code.null_is_valid(passed.value) => Some(None),
+        (_, Some(Constant::Null(_))) if !code.null_is_valid(passed.value) && !callee_allows_null() => Some(None),
         _ if is_constant(base) => Some(None),
         // A broker may run the function beside its caller, or beside itself.
         _ if !passed.site.is_direct() || !code.cx.may_edit(code.func) => None,
@@ -95,7 +96,7 @@ impl Routes {
     fn is_only_one(&self, code: &Code<'_>, call: Inst) -> bool {
         let (count, access) = self.calls.get(&call).copied().unwrap_or((0, ModRef::empty()));
         let is_before = |first_kept| {
-            let now = Timeline::moment(code, call);
+            let now = Moment::of(code, call);
             now < first_kept || now == first_kept && !now.repeats
         };
         (count <= 1 || !access.contains(ModRef::WRITE)) && self.first_kept.is_none_or(is_before)
@@ -115,7 +116,7 @@ impl Summary for Routes {
             let Some(inst) = inst else { return ControlFlow::Continue(()) };
             let is_kept = usage.captures.other.intersects(Capture::PROVENANCE);
             if is_kept {
-                routes.first_kept = routes.first_kept.into_iter().chain([Timeline::moment(&code, inst)]).min();
+                routes.first_kept = routes.first_kept.into_iter().chain([Moment::of(&code, inst)]).min();
             }
             if code.body[inst].op.call().is_some() && (is_kept || !usage.access.is_empty()) {
                 let (count, access) = routes.calls.entry(inst).or_insert((0, ModRef::empty()));
@@ -135,30 +136,13 @@ struct Moment {
     repeats: bool,
 }
 
-/// The cycles of a body, or `None` if a call that returns twice can close others.
-struct Timeline(Option<Cycles>);
-
-impl BodyEntry for Timeline {
-    fn build(cache: &InformationCache<'_>, func: Func, body: &Body) -> Self {
-        let (module, (_, index)) = (cache.module, cache.indexed(func).expect("the function has a body"));
-        let returns_twice =
-            |&call: &Inst| module.stated_attrs(body, call, Slot::Function).any(|attrs| attrs.has(Attr::ReturnsTwice));
-        Self((!index.calls.iter().any(returns_twice)).then(|| Cycles::new(&index.cfg)))
-    }
-}
-
-impl Timeline {
-    fn moment(code: &Code<'_>, inst: Inst) -> Moment {
+impl Moment {
+    fn of(code: &Code<'_>, inst: Inst) -> Self {
         let (block, place) = (code.body.block_of(inst), |block| code.index.cfg.rpo_index(block).unwrap_or(0));
-        match code
-            .cx
-            .body_entry::<Self>(code.func)
-            .and_then(|timeline| timeline.0.as_ref())
-            .map(|cycles| cycles.component(block))
-        {
-            None => Moment { block: 0, inst: 0, repeats: true },
-            Some(Some(first)) => Moment { block: place(first), inst: 0, repeats: true },
-            Some(None) => Moment { block: place(block), inst: code.index.order(inst), repeats: false },
+        match code.cx.body_entry::<Cycles>(code.func).and_then(|cycles| cycles.component(block)) {
+            _ if code.has_hidden_edges() => Self { block: 0, inst: 0, repeats: true },
+            Some(first) => Self { block: place(first), inst: 0, repeats: true },
+            None => Self { block: place(block), inst: code.index.order(inst), repeats: false },
         }
     }
 }

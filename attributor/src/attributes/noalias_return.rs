@@ -1,7 +1,7 @@
 //! `noalias` on a result: the function returns null, or memory that nothing else points to, as `malloc` does.
 
 use rustc_hash::FxHashSet;
-use surmise_ir::{Attr, Capture, CastOp, Constant, Func, Op, Slot, Value};
+use surmise_ir::{Attr, Capture, CastOp, Constant, Flags, Func, Op, Slot, Value};
 
 use crate::{Attribute, Cx, Edits, InformationCache, Position, Stage, Subject};
 
@@ -40,6 +40,8 @@ impl Attribute for NoAliasReturn {
                 _ if !seen.insert(inst) => {}
                 (Op::Phi, _) => pending.extend(code.live_incoming(inst).map(|(value, _)| value)),
                 (Op::Select, _) => pending.extend(&operands[1..]),
+                // Any other offset may turn null into the address of another object.
+                (Op::Gep(_), _) if !code.body[inst].flags.contains(Flags::INBOUNDS) => return false,
                 (Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _) => pending.push(operands[0]),
                 (_, Some(call)) if call.attrs(Slot::Return).has(Attr::NoAlias) || call.callee_fact::<Self>() => {
                     allocations.push(value)

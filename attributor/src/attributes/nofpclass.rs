@@ -61,12 +61,16 @@ impl ValueAttribute for NoFpClass {
 
     fn outlasts(_: &Attrs, source: Source<'_>) -> bool {
         let (Source::Operand(&code, _, inst) | Source::Result(&Call { code, inst, .. })) = source;
+        let classes = || match source {
+            Source::Operand(_, value, _) => code.fact_at_definition::<Self>(value),
+            Source::Result(_) => source.fact::<Self>(),
+        };
         // A call with `nsz` may flip the sign of a zero, on its way in or out.
-        !code.body[inst].flags.contains(Flags::NSZ) || (source.fact::<Self>() & FpClass::ZERO).bits().count_ones() != 1
+        !code.body[inst].flags.contains(Flags::NSZ) || !classes().intersects(FpClass::ZERO)
     }
 
-    fn write(_: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, classes: &FpClass) {
-        if let Some(excluded) = classes.to_nofpclass() {
+    fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, classes: &FpClass) {
+        if let Some(excluded) = classes.to_nofpclass().filter(|_| !cx.is_tail_call_result(target)) {
             edits.set_attr(target, Attr::NoFpClass, AttrValue::Int(excluded));
         }
     }

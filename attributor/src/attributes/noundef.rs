@@ -38,7 +38,7 @@ impl ValueAttribute for NoUndef {
             module.as_unsigned(number).zip(bound).is_some_and(|(number, bound)| number < bound.into())
         };
         let lanes = || module.lanes(code.ty(operands[0])).map(|(lanes, _)| lanes);
-        let makes_no_poison = match instruction.op {
+        let is_harmless = match instruction.op {
             Op::Alloca { .. } | Op::Freeze => return true,
             Op::Load(_) => {
                 return has(MdKind::NOUNDEF) || has(MdKind::DEREFERENCEABLE) || has(MdKind::DEREFERENCEABLE_OR_NULL);
@@ -55,10 +55,10 @@ impl ValueAttribute for NoUndef {
                 true
             }
             Op::ExtractValue(_) | Op::InsertValue(_) | Op::ShuffleVector => true,
-            Op::Call(_) => code.call(inst).is_some_and(|call| call.states(Slot::Function, Attr::NoCreateUndefOrPoison)),
+            Op::Call(_) => code.call(inst).is_some_and(|call| makes_no_poison(&call)),
             _ => false,
         };
-        makes_no_poison && operands.iter().all(|&operand| is_defined(operand))
+        is_harmless && operands.iter().all(|&operand| is_defined(operand))
     }
 
     fn demanded(demand: &Demand) -> bool {
@@ -81,6 +81,15 @@ impl ValueAttribute for NoUndef {
         // The memory sanitizer passes no shadow for such a value, so callers in other modules would have to agree.
         edits.add_attr_if(!cx.states(target.func, Attr::SanitizeMemory), target, Attr::NoUndef);
     }
+}
+
+/// The callee's promise does not cover the poison that a broken attribute makes.
+fn makes_no_poison(call: &Call<'_>) -> bool {
+    let may_poison =
+        |attrs: &Attrs| [Attr::NonNull, Attr::Align, Attr::Range, Attr::NoFpClass].iter().any(|&attr| attrs.has(attr));
+    let slots = (0..call.site.args.len() as u32).map(Slot::Param).chain([Slot::Return]);
+    call.states(Slot::Function, Attr::NoCreateUndefOrPoison)
+        && !slots.flat_map(|slot| call.all_attrs(slot)).any(may_poison)
 }
 
 /// Whether a `getelementptr` only goes forwards within its object, which keeps every promise that it can make.

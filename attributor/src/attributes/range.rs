@@ -3,10 +3,9 @@
 //! `undef` has the full range, and whatever is made of it has one that holds for each choice.
 
 use surmise_ir::analysis::{Condition, IntRange};
-use surmise_ir::{Attr, AttrValue, Attrs, BinaryOp, Func, Inst, Op, Pool, Slot, Tail, Type, Value};
+use surmise_ir::{Attr, AttrValue, Attrs, BinaryOp, Func, Inst, Op, Pool, Type, Value};
 
 use super::NoUndef;
-use crate::cache::Site;
 use crate::lattice::{Interval, Lattice};
 use crate::queries::{Code, Guard, Point, ValueAttribute};
 use crate::{Cx, Edits, InformationCache, Target, spell};
@@ -72,7 +71,7 @@ impl ValueAttribute for Range {
         if let Interval::Within(range) = fact
             && let Some((start, end)) = range.to_half_open()
             && fact.implies(&stated)
-            && !is_tail_call_result(cx, target)
+            && !cx.is_tail_call_result(target)
         {
             let [start, end] = [start, end].map(|bound| cx.module.int(ty, bound as i128));
             edits.set_attr(target, Attr::Range, AttrValue::Range(start, end));
@@ -90,15 +89,6 @@ impl ValueAttribute for Range {
             _ => "any number".to_owned(),
         }
     }
-}
-
-/// LLVM would fold the result of a `musttail` call by its range, and then fail to compile the call.
-fn is_tail_call_result(cx: &Cx<'_>, target: Target) -> bool {
-    let is_tail_call = |site: &Site| {
-        let call = cx.indexed(site.caller).and_then(|(body, _)| body[site.inst].op.call());
-        call.is_some_and(|call| call.tail == Some(Tail::Must))
-    };
-    target.slot == Slot::Return && cx.symbols().sites(target.func).iter().any(is_tail_call)
 }
 
 fn at_definition(code: &Code<'_>, value: Value) -> Option<IntRange> {

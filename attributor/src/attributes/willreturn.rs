@@ -5,7 +5,7 @@
 
 use surmise_ir::analysis::unbounded_cycle;
 use surmise_ir::metadata::MdKind;
-use surmise_ir::{Attr, Block, Func, ModRef, Slot};
+use surmise_ir::{Attr, Block, Func, ModRef};
 
 use super::Silent;
 use crate::cache::CallGraph;
@@ -29,14 +29,13 @@ impl Attribute for WillReturn {
     fn update(cx: &Cx<'_>, func: Func) -> bool {
         let Some(code) = cx.exact_body(func) else { return false };
         // A function's `mustprogress` does not bind its callees, so they are always asked.
-        let steps_end = code.live_calls().all(|call| {
-            call.holds::<Self>(Attr::WillReturn)
-                && !call.is_volatile()
-                && !call.states(Slot::Function, Attr::ReturnsTwice)
-        }) && code
-            .live(&code.index.accesses)
-            .filter_map(|inst| code.access(inst))
-            .all(|access| !(access.is_volatile && access.kind.contains(ModRef::WRITE)));
+        let steps_end = code
+            .live_calls()
+            .all(|call| call.holds::<Self>(Attr::WillReturn) && !call.is_volatile() && !cx.returns_twice(&call.site))
+            && code
+                .live(&code.index.accesses)
+                .filter_map(|inst| code.access(inst))
+                .all(|access| !(access.is_volatile && access.kind.contains(ModRef::WRITE)));
         let is_silent = || cx.get::<Silent>(func);
         let loops_end = || {
             !code.index.cfg.has_cycle()

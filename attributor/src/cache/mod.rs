@@ -56,6 +56,7 @@ struct FuncInfo<'m> {
     intrinsic: Option<Intrinsic>,
     may_edit: bool,
     is_exact: bool,
+    returns_twice: bool,
 }
 
 /// The index of each body. It outlives a solve, so that the next one indexes only the bodies that were edited.
@@ -97,7 +98,7 @@ impl<'m> InformationCache<'m> {
     /// A cache that starts with the indexes of an earlier one. Those of edited bodies must have been forgotten.
     pub fn with_indexes(module: &'m Module, mut indexes: BodyIndexes) -> Self {
         indexes.own().resize_with(module.functions.len(), OnceLock::new);
-        let mut positions = 0;
+        let (mut positions, builtin_setjmp) = (0, module.func("llvm.eh.sjlj.setjmp"));
         let funcs = module.functions.iter().map(|(func, function)| {
             let attrs = module.func_attrs(func, Slot::Function);
             // A naked body uses its arguments unseen, and a coroutine's caller runs in the middle of it.
@@ -112,6 +113,7 @@ impl<'m> InformationCache<'m> {
                 first_position,
                 intrinsic: function.body.is_none().then(|| module.intrinsic(func)).flatten(),
                 may_edit,
+                returns_twice: attrs.has(Attr::ReturnsTwice) || Some(func) == builtin_setjmp,
                 // A `builtin` call to a `nobuiltin` definition may be given the library's behavior in its place.
                 is_exact: may_edit && !is_replaceable(module, func.into()) && !attrs.has(Attr::NoBuiltin),
             }
@@ -205,6 +207,13 @@ impl<'m> InformationCache<'m> {
     /// Whether a leak checker watches the function. It reads variables, in search of pointers to the heap.
     pub fn checks_leaks(&self, func: Func) -> bool {
         self.states(func, Attr::SanitizeAddress) || self.states(func, Attr::SanitizeHwAddress)
+    }
+
+    /// Whether a call may return again after any later one, as `setjmp` does.
+    #[inline]
+    pub fn returns_twice(&self, site: &CallSite<'_>) -> bool {
+        self.module.attrs(site.call.attrs, Slot::Function).has(Attr::ReturnsTwice)
+            || site.callee.as_func().is_some_and(|callee| self.funcs[callee].returns_twice)
     }
 
     /// The function that a call runs when its callee operand is `callee`, if the operands line up with its parameters.

@@ -1,8 +1,9 @@
 //! Facts about values, written to the calls at which they beat the callee's.
 
-use surmise_ir::{Func, Slot, Type, Value};
+use surmise_ir::{Body, Func, Inst, Slot, Tail, Type, Value};
 
 use super::{Call, ValueAttribute};
+use crate::cache::BodyIndex;
 use crate::lattice::Lattice;
 use crate::{Arg, Cx, Edits, Plan, Position, Target};
 
@@ -40,13 +41,28 @@ fn manifest_calls<V: ValueAttribute>(cx: &Cx<'_>, edits: &mut Edits, func: Func)
                 .map_or_else(Lattice::worst, |func| cx.get::<V>(Arg { func, index }.into()));
             write(Slot::Param(index), code.ty(value), of_callee);
         }
-        if fits(inst.into()) && call.returned_arg().is_some() {
+        if fits(inst.into()) && call.returned_arg().is_some() && call.site.call.tail != Some(Tail::Must) {
             write(Slot::Return, code.body[inst].ty, call.result_fact::<V>());
         }
     }
 }
 
 impl Cx<'_> {
+    /// Whether this is a result that a `musttail` call gives or hands on. If an attribute leaves it one value, LLVM
+    /// folds it and then fails to compile the call.
+    pub fn is_tail_call_result(&self, Target { func, call, slot }: Target) -> bool {
+        let is_tail_call = |caller, inst: Inst| {
+            let call = self.indexed(caller).and_then(|(body, _)| body[inst].op.call());
+            call.is_some_and(|call| call.tail == Some(Tail::Must))
+        };
+        let makes_one = |(body, index): (&Body, &BodyIndex)| {
+            index.returns.iter().filter_map(|&ret| body.prev_inst(ret)).any(|last| is_tail_call(func, last))
+        };
+        (call, slot) == (None, Slot::Return)
+            && (self.indexed(func).is_some_and(makes_one)
+                || self.symbols().sites(func).iter().any(|site| is_tail_call(site.caller, site.inst)))
+    }
+
     /// The fact of the value at a place for attributes.
     pub fn fact_at<V: ValueAttribute>(&self, Target { func, call, slot }: Target) -> V::Fact {
         match (call, slot) {

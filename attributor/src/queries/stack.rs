@@ -52,7 +52,7 @@ impl Code<'_> {
             && self.body[inst].ty == Type::PTR
             && self.call(inst)?.has_harmless_bundles()
             && self.potential(inst, inst.into()) == Potential::Unknown;
-        if !is_plain || self.barriers().has_hidden_edges {
+        if !is_plain || self.has_hidden_edges() {
             return None;
         }
         let (frees, users) = self.stays_within(inst, &allocation).or_else(|| self.is_soon_freed(inst, &allocation))?;

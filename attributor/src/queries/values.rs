@@ -1,7 +1,7 @@
 //! The stock rules that carry a fact about values through phis, arguments, results and calls.
 
 use surmise_ir::metadata::MdKind;
-use surmise_ir::{Attrs, Flags, Func, Inst, Op, Pool, Slot, Type, Value};
+use surmise_ir::{Attr, Attrs, Flags, Func, Inst, Op, Pool, Slot, Type, Value};
 
 use super::{Call, Code, Point, is_passed_in_memory};
 use crate::attributes::{Demand, Demands};
@@ -250,6 +250,8 @@ impl<V: ValueAttribute> Attribute for V {
                     |(ret, value)| Source::Operand(&code, value, ret).fact_after::<V>(at.attrs(cx).into_iter());
                 V::across(&code, Crossing::Return, V::Fact::meet_all(code.live_results().map(returned)))
             }
+            // Its calls may be moved out from under the tests that their operands have passed.
+            Position::Arg(arg) if cx.states(arg.func, Attr::Speculatable) => V::Fact::worst(),
             Position::Arg(arg) => demanded_of::<V>(cx, arg).or_prove(|| {
                 cx.meet_passed(arg, |passed| {
                     let Call { code, inst, .. } = &passed.call;

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use surmise_ir::{Attr, Body, Func, Inst, ModRef, Slot};
+use surmise_ir::{Body, Func, Inst, ModRef};
 
 use crate::attributes::{Accessed, Accessor, Manner, Object};
 use crate::cache::BodyEntry;
@@ -75,11 +75,10 @@ impl Writers {
 }
 
 /// The instructions of a body at which writes by other code may show.
-pub(in crate::queries) struct Barriers {
+pub(super) struct Barriers {
     /// Calls, and whatever else may synchronize, in source order.
     insts: Vec<Inst>,
-    /// Whether a call returns twice, along edges that the body does not show.
-    pub(in crate::queries) has_hidden_edges: bool,
+    has_hidden_edges: bool,
 }
 
 impl Barriers {
@@ -94,17 +93,19 @@ impl BodyEntry for Barriers {
         let ordered = index.accesses.iter().filter(|&&inst| synchronizes(module, body, inst));
         let mut insts: Vec<Inst> = index.calls.iter().chain(ordered).copied().collect();
         insts.sort_by_key(|&inst| index.order(inst));
-        let sjlj = module.func("llvm.eh.sjlj.setjmp");
-        let has_hidden_edges = index.calls.iter().filter_map(|&inst| body.call_site(module, inst)).any(|site| {
-            module.attrs(site.call.attrs, Slot::Function).has(Attr::ReturnsTwice)
-                || site.callee.as_func().is_some_and(|to| cache.states(to, Attr::ReturnsTwice) || Some(to) == sjlj)
-        });
+        let has_hidden_edges =
+            index.calls.iter().filter_map(|&inst| body.call_site(module, inst)).any(|site| cache.returns_twice(&site));
         Self { insts, has_hidden_edges }
     }
 }
 
 impl<'a> Code<'a> {
-    pub(in crate::queries) fn barriers(&self) -> &'a Barriers {
+    /// Whether a call returns twice, along edges that the body does not show.
+    pub fn has_hidden_edges(&self) -> bool {
+        self.barriers().has_hidden_edges
+    }
+
+    pub(super) fn barriers(&self) -> &'a Barriers {
         self.cx.body_entry(self.func).expect("code has a body")
     }
 }

@@ -173,7 +173,7 @@ impl Search {
         place: Place,
         depth: u32,
     ) -> Behind {
-        if !code.cx.may_edit(code.func) || code.barriers().has_hidden_edges {
+        if !code.cx.may_edit(code.func) || code.has_hidden_edges() {
             return Behind { held: self.anything(code), reaches_entry: false };
         }
         let mut behind = Behind { held: Held::NOTHING, reaches_entry: false };
