@@ -86,6 +86,14 @@ impl Module {
         &self[self[global.into()].name]
     }
 
+    /// Whether code may reach a global through its section and not its name: a linker gives out the bounds of a section
+    /// that is named like a C identifier, and a runtime may read a variable in any.
+    pub fn is_found_by_section(&self, global: Global) -> bool {
+        let section = &self[self[global].section];
+        let is_identifier = || section.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        !section.is_empty() && (matches!(global, Global::Var(_)) || is_identifier())
+    }
+
     /// The constants that a global holds outside its code: an initializer, an alias's target, or a function's prefix,
     /// prologue and personality.
     pub fn held_by(&self, global: Global) -> impl Iterator<Item = Value> + use<> {

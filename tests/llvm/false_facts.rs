@@ -87,8 +87,10 @@ fn llvm_takes_a_choice_by_poison_for_defined() {
 #[test]
 fn llvms_lasting_dereferenceable_moves_a_load_onto_an_unmapped_page() {
     let runs = |module: &str| {
-        let simplified = text("opt-22", &["-S", "-passes=simplifycfg"], module);
-        try_run("lli-22", &["-O0"], simplified).status.success()
+        let folder = tempfile::tempdir().unwrap();
+        let program = folder.path().join("program").display().to_string();
+        run("clang-22", &["-w", "-xir", "-", "-o", &program], text("opt-22", &["-S", "-O2"], module));
+        try_run(&program, &[], "").status.success()
     };
     let [theirs, ours] = optimized(include_str!("../traps/load-moves-above-its-test.ll"));
     assert!(!runs(&theirs) && runs(&ours), "{theirs}\n{ours}");

@@ -28,7 +28,9 @@ impl Attribute for NoCallback {
 impl Call<'_> {
     /// Whether the call runs none of this module's code but through direct calls.
     pub fn is_nocallback(&self) -> bool {
-        let is_declared = self.callee.is_some_and(|callee| self.code.module[callee].body.is_none());
-        self.has_harmless_bundles() && (is_declared && self.has(Attr::NoCallback) || self.callee_fact::<NoCallback>())
+        // A call through an alias or a pointer is no direct call, although its callees may be known.
+        let Some(callee) = self.callee.filter(|&callee| self.site.callee == callee.into()) else { return false };
+        let is_stated = self.code.module[callee].body.is_none() && self.has(Attr::NoCallback);
+        self.has_harmless_bundles() && (is_stated || self.callee_fact::<NoCallback>())
     }
 }

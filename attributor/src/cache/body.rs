@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use surmise_ir::analysis::{Cfg, Dominators, Use, Uses};
-use surmise_ir::{Body, CallConv, Constant, EntityRef, Inst, Module, Op, Type, Value};
+use surmise_ir::{Body, Bundles, CallConv, Constant, EntityRef, Inst, Module, Op, Type, Value};
 
 /// A body's instructions by kind, each list in source order, and its control and data flow.
 pub struct BodyIndex {
@@ -23,6 +23,8 @@ pub struct BodyIndex {
     pub handlers: Vec<Inst>,
     /// Each operand that is a global, or a constant that may name one.
     pub(super) mentions: Vec<Mention>,
+    /// Each call that has operand bundles.
+    pub(super) bundled: Vec<Inst>,
     order: Vec<u32>,
     dominators: OnceLock<Dominators>,
 }
@@ -47,13 +49,17 @@ impl BodyIndex {
             returns: Vec::new(),
             handlers: Vec::new(),
             mentions: Vec::new(),
+            bundled: Vec::new(),
             order: vec![0; body.inst_capacity()],
             dominators: OnceLock::new(),
         };
         for (place, inst) in body.insts().enumerate() {
             index.order[inst.index()] = place as u32;
             match body[inst].op {
-                Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => index.calls.push(inst),
+                ref op if let Some(call) = op.call() => {
+                    index.calls.push(inst);
+                    index.bundled.extend((call.bundles != Bundles::NONE).then_some(inst));
+                }
                 Op::Load(_) | Op::Store(_) | Op::CmpXchg(..) | Op::AtomicRmw(..) | Op::Fence { .. } | Op::VaArg => {
                     index.accesses.push(inst);
                 }

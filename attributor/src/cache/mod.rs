@@ -17,7 +17,8 @@ pub use origins::{Origin, Origins};
 use rayon::prelude::*;
 use surmise_ir::analysis::fold::is_interposable;
 use surmise_ir::{
-    Attr, Attrs, Body, CallConv, CallSite, EntityRef, Func, Global, Intrinsic, Module, PrimaryMap, Slot, Type, Value,
+    Attr, Attrs, Body, Bundles, CallConv, CallSite, EntityRef, Func, Global, Intrinsic, ModRef, Module, PrimaryMap,
+    Slot, Type, Value,
 };
 pub use symbols::{Site, Symbols, VarUse};
 pub use unread_writes::UnreadWrites;
@@ -207,6 +208,22 @@ impl<'m> InformationCache<'m> {
     /// Whether a leak checker watches the function. It reads variables, in search of pointers to the heap.
     pub fn checks_leaks(&self, func: Func) -> bool {
         self.states(func, Attr::SanitizeAddress) || self.states(func, Attr::SanitizeHwAddress)
+    }
+
+    /// What a call's operand bundles may do to any memory, whatever the callee declares.
+    #[inline]
+    pub fn bundle_access(&self, site: &CallSite<'_>) -> ModRef {
+        let is_assumption =
+            || site.callee.as_func().and_then(|callee| self.intrinsic(callee)) == Some(Intrinsic::Assume);
+        if site.call.bundles == Bundles::NONE || is_assumption() {
+            return ModRef::empty();
+        }
+        let accesses = site.bundles(self.module).map(|(tag, _)| match &self.module[tag] {
+            b"kcfi" | b"ptrauth" | b"convergencectrl" | b"funclet" => ModRef::empty(),
+            b"deopt" => ModRef::READ,
+            _ => ModRef::all(),
+        });
+        accesses.collect()
     }
 
     /// Whether a call may return again after any later one, as `setjmp` does.

@@ -123,14 +123,15 @@ impl Symbols {
         let module = cache.module;
         let (mut sites, mut var_uses, mut escapes) = (Vec::new(), Vec::new(), Escapes::default());
         for global in module.globals() {
-            // The linker gives out the bounds of a section, and through them all that it holds.
-            let is_in_section = matches!(global, Global::Var(_)) && !module[module[global].section].is_empty();
-            if !module[global].linkage.is_local() || is_in_section {
+            if !module[global].linkage.is_local() || module.is_found_by_section(global) {
                 escapes.add(module, global.into());
             }
             module.held_by(global).for_each(|constant| escapes.add(module, constant));
         }
+        let mut has_open_bundles = false;
         for (func, (body, index)) in module.funcs().filter_map(|func| Some((func, cache.indexed(func)?))) {
+            let mut bundled = index.bundled.iter().filter_map(|&inst| body.call_site(module, inst));
+            has_open_bundles |= bundled.any(|site| !cache.bundle_access(&site).is_empty());
             for &Mention { at, operand, called_as } in &index.mentions {
                 if let Some(callee) = operand.as_func()
                     && let Some(callback) = match called_as {
@@ -146,6 +147,8 @@ impl Symbols {
                 }
             }
         }
+        // An operand bundle may touch any memory, without naming it.
+        escapes.vars.extend(module.vars().filter(|_| has_open_bundles).map(Var::index));
         Self {
             sites: Lists::group(module.functions.len(), || sites.iter().copied()),
             var_uses: Lists::group(module.variables.len(), || var_uses.iter().copied()),

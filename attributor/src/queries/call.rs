@@ -1,6 +1,6 @@
 //! A call, and how its callee's facts apply to it.
 
-use surmise_ir::{Attr, Attrs, Bundles, CallSite, Constant, Func, Inst, Intrinsic, ModRef, Slot, Value};
+use surmise_ir::{Attr, Attrs, CallSite, Constant, Func, Inst, Intrinsic, ModRef, Slot, Value};
 
 use super::Code;
 use super::callee_set::{CalleeKey, OfEach};
@@ -135,16 +135,7 @@ impl<'a> Call<'a> {
     /// capture their operands.
     #[inline]
     pub fn bundle_access(&self) -> ModRef {
-        if self.site.call.bundles == Bundles::NONE || self.intrinsic() == Some(Intrinsic::Assume) {
-            return ModRef::empty();
-        }
-        let module = self.code.module;
-        let accesses = self.site.bundles(module).map(|(tag, _)| match &module[tag] {
-            b"kcfi" | b"ptrauth" | b"convergencectrl" | b"funclet" => ModRef::empty(),
-            b"deopt" => ModRef::READ,
-            _ => ModRef::all(),
-        });
-        accesses.collect()
+        self.code.cx.bundle_access(&self.site)
     }
 
     /// Whether the callee's facts tell all that the call does.

@@ -2,12 +2,13 @@
 
 use surmise_ir::analysis::Cycles;
 use surmise_ir::analysis::library::{self, Allocation, Contents};
+use surmise_ir::metadata::MdKind;
 use surmise_ir::{Align, Body, Func, Inst, Slot, Tail, TargetInfo, Type, Value};
 
 use super::Code;
 use crate::InformationCache;
 use crate::attributes::{Accesses, Manner, Object};
-use crate::cache::BodyEntry;
+use crate::cache::{BodyEntry, ModuleEntry};
 use crate::lattice::Potential;
 
 /// How many instructions may lie between the allocation of a block that escapes and its `free`.
@@ -29,9 +30,23 @@ pub struct OnStack {
     pub users: Vec<Inst>,
 }
 
+type FreesAndUsers = (Vec<(Func, Inst)>, Vec<Inst>);
+
 impl BodyEntry for Cycles {
     fn build(cache: &InformationCache<'_>, func: Func, _: &Body) -> Self {
         Self::new(&cache.indexed(func).expect("the function has a body").1.cfg)
+    }
+}
+
+/// Whether any access of the module has `!invariant.group`.
+struct HasInvariantGroups(bool);
+
+impl ModuleEntry for HasInvariantGroups {
+    fn build(cache: &InformationCache<'_>) -> Self {
+        let mut bodies = cache.module.funcs().filter_map(|func| cache.indexed(func));
+        Self(bodies.any(|(body, index)| {
+            index.accesses.iter().any(|&inst| body.metadata.attachment(inst, MdKind::INVARIANT_GROUP).is_some())
+        }))
     }
 }
 
@@ -52,7 +67,7 @@ impl Code<'_> {
             && self.body[inst].ty == Type::PTR
             && self.call(inst)?.has_harmless_bundles()
             && self.potential(inst, inst.into()) == Potential::Unknown;
-        if !is_plain || self.has_hidden_edges() {
+        if !is_plain || self.has_hidden_edges() || self.needs_own_instances(inst) {
             return None;
         }
         let (frees, users) = self.stays_within(inst, &allocation).or_else(|| self.is_soon_freed(inst, &allocation))?;
@@ -61,16 +76,27 @@ impl Code<'_> {
         (!users.iter().any(is_tied)).then_some(OnStack { size, align, is_zeroed, frees, users })
     }
 
+    /// Whether metadata may rest on each iteration of a loop getting a block of its own.
+    fn needs_own_instances(&self, allocation: Inst) -> bool {
+        self.repeats(allocation)
+            && (self.body.metadata.attachment(allocation, MdKind::ACCESS_GROUP).is_some()
+                || self.cx.entry::<HasInvariantGroups>().0)
+    }
+
+    fn repeats(&self, inst: Inst) -> bool {
+        self.cx.body_entry::<Cycles>(self.func).is_some_and(|cycles| cycles.in_cycle(self.body.block_of(inst)))
+    }
+
     /// Whether only its own thread can reach a stack slot, and then not with atomics.
     fn has_private_stack(&self) -> bool {
         TargetInfo::of(&self.module.triple).is_gpu() || self.module.data_layout.alloca_address_space() != 0
     }
 
     /// The frees and the users of a block whose address does not escape.
-    fn stays_within(&self, inst: Inst, allocation: &Allocation<'_>) -> Option<(Vec<(Func, Inst)>, Vec<Inst>)> {
+    fn stays_within(&self, inst: Inst, allocation: &Allocation<'_>) -> Option<FreesAndUsers> {
         let object = Object::Heap(self.func, inst);
         let accessed = Accesses::all(self.cx, object).filter(|accessed| !accessed.is_brokered)?;
-        let repeats = self.cx.body_entry::<Cycles>(self.func)?.in_cycle(self.body.block_of(inst));
+        let repeats = self.repeats(inst);
         if repeats && accessed.passes_phi {
             return None;
         }
@@ -105,7 +131,7 @@ impl Code<'_> {
 
     /// The same for a block that is sure to be freed by the code that follows. Then no other code frees it, and no
     /// copy of its address is used afterwards.
-    fn is_soon_freed(&self, inst: Inst, allocation: &Allocation<'_>) -> Option<(Vec<(Func, Inst)>, Vec<Inst>)> {
+    fn is_soon_freed(&self, inst: Inst, allocation: &Allocation<'_>) -> Option<FreesAndUsers> {
         let following = std::iter::successors(self.body.next_inst(inst), |&inst| self.body.next_inst(inst));
         let following = following.take(MAX_SPAN);
         let free = following.clone().find(|&next| self.freed(next, allocation) == Some(inst.into()))?;

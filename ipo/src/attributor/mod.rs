@@ -66,7 +66,10 @@ impl Attributor {
     }
 
     fn rewrites(session: &mut Session<'_>) -> Result<(), Unsound> {
-        session.rewrite("promote", |session| Ok(session.promote(|_| true)))?;
+        session.rewrite("promote", |session| {
+            session.promote(|_| true);
+            Ok(())
+        })?;
         session.simplify()?;
         session.rewrite("indirect-calls", indirect::run)?;
         session.rewrite("privatize", Session::privatize)?;

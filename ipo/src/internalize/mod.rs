@@ -4,6 +4,7 @@ mod roots;
 
 use std::sync::Arc;
 
+pub(crate) use roots::is_entry_point;
 use rustc_hash::FxHashSet;
 use surmise_ir::{Comdat, Global, Linkage, Module, Value, Visibility};
 

@@ -64,6 +64,7 @@ fn is_root(module: &Module, global: Global) -> bool {
     // No other object can count on a definition that may be dropped.
     let is_reserved = !header.linkage.is_discardable() && is_reserved(name);
     is_entry
+        || module.is_found_by_section(global)
         || is_reserved
         || name.starts_with(b"llvm.")
         || header.linkage == Linkage::Appending
@@ -77,7 +78,7 @@ fn is_reserved(name: &[u8]) -> bool {
 }
 
 /// Whether a driver, a host or the hardware starts the function.
-fn is_entry_point(module: &Module, func: Func) -> bool {
+pub(crate) fn is_entry_point(module: &Module, func: Func) -> bool {
     let is_started_from_outside = module[func].conv.keyword().is_some_and(|conv| {
         let is_shader = conv.starts_with("amdgpu_") && !conv.starts_with("amdgpu_gfx");
         is_shader || ["_kernel", "_intrcc", "_signalcc"].iter().any(|suffix| conv.ends_with(suffix))
@@ -92,7 +93,6 @@ fn is_found_at_run_time(module: &Module, var: Var) -> bool {
     // The host of a GPU program looks up its protected variables by name.
     let is_on_device = TargetInfo::of(&module.triple).is_gpu();
     module[var].externally_initialized
-        || !module[header.section].is_empty()
         || is_on_device && header.visibility == Visibility::Protected
         || header.unnamed_addr.is_none() && is_in_std(module.name(var))
 }

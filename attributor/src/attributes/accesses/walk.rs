@@ -136,7 +136,14 @@ impl Walk<'_> {
         match (code.body[at.inst].op, code.access(at.inst), code.call(at.inst)) {
             _ if !self.signals.cx.may_edit(func) => self.escape(),
             (Op::Gep(_), ..) => match Offset::of(code.module, code.body, at.inst) {
-                Some(step) => self.follow(func, at.inst.into(), code.offset_after(at.inst, offset, step), is_in_callee),
+                Some(step) => {
+                    // Before an index that goes back, the address may have been anywhere.
+                    let goes_back = |&index: &Value| code.module.as_signed(index).is_some_and(|index| index < 0);
+                    if code.body.operands(at.inst).iter().skip(2).any(goes_back) {
+                        self.note_offset(None);
+                    }
+                    self.follow(func, at.inst.into(), code.offset_after(at.inst, offset, step), is_in_callee);
+                }
                 None => self.escape(),
             },
             (op @ (Op::Phi | Op::Select | Op::Cast(CastOp::AddrSpaceCast)), ..) => {
@@ -181,17 +188,24 @@ impl Walk<'_> {
             self.set(&mut self.facts.accessed.borrow_mut().is_brokered, true);
             self.record(code, token, (ModRef::empty(), Manner::Pass(callback)), None);
             params.into_iter().for_each(|param| self.follow(callback, Value::Arg(param), offset, true));
+        } else if matches!(self.object, Object::Heap(..)) && is_freed() {
+            self.record(code, token, (ModRef::empty(), Manner::Free), None);
         } else if let Some(callee) = call.callee.filter(is_param) {
             self.record(code, token, (ModRef::empty(), Manner::Pass(callee)), None);
             self.follow(callee, Value::Arg(at.index), offset, true);
-        } else if matches!(self.object, Object::Heap(..)) && is_freed() {
-            self.record(code, token, (ModRef::empty(), Manner::Free), None);
         } else if stated().any(|attrs| !(attrs.captures().other | attrs.captures().ret).intersects(Capture::PROVENANCE))
         {
             let effects = call.all_attrs(Slot::Function).map(|attrs| attrs.memory().at(Location::Arg));
             let limits =
                 stated().map(|attrs| attrs.access()).chain(effects.filter(|_| call.bundle_access().is_empty()));
-            self.record(code, token, (limits.fold(ModRef::all(), |a, b| a & b), Manner::Opaque), None);
+            let kind = limits.fold(ModRef::all(), |a, b| a & b);
+            // Code that it calls back may get the pointer, and name the variable as well.
+            let is_closed = call.callee.is_some_and(|to| module[to].body.is_none())
+                && call.states(Slot::Function, Attr::NoCallback);
+            if matches!(self.object, Object::Var(_)) && kind.contains(ModRef::WRITE) && !is_closed {
+                return self.escape();
+            }
+            self.record(code, token, (kind, Manner::Opaque), None);
         } else {
             self.escape();
         }

@@ -11,8 +11,8 @@ pub(super) fn unreachable<'a>(module: &Module, mentions: impl Fn(Func) -> &'a [V
         (FxHashMap::<Comdat, Vec<Global>>::default(), FxHashMap::<_, Vec<_>>::default());
     for global in module.globals() {
         let header = &module[global];
-        // `llvm.used` and the lists of constructors are not local. The linker gives out the bounds of a section.
-        if !header.linkage.is_local() || matches!(global, Global::Var(_)) && !module[header.section].is_empty() {
+        // `llvm.used` and the lists of constructors are not local.
+        if !header.linkage.is_local() || module.is_found_by_section(global) {
             live.add(global.into());
         }
         header.comdat.inspect(|&comdat| members.entry(comdat).or_default().push(global));

@@ -17,11 +17,13 @@ const BROKEN_BY_POISON: [Attr; 6] = [
     Attr::Initializes,
 ];
 
+type ParamAndCalls = (u32, Vec<Site>);
+
 #[derive(Default)]
 pub(super) struct DeadParams {
     changes: Vec<SignatureChange>,
     /// For each function whose signature stays: its unused parameters, each with the calls that will pass poison.
-    poisoned: Vec<(Func, Vec<(u32, Vec<Site>)>)>,
+    poisoned: Vec<(Func, Vec<ParamAndCalls>)>,
 }
 
 impl DeadParams {

@@ -18,6 +18,8 @@ pub struct Outcome {
     pub loads: usize,
     pub stores: usize,
     pub limits: usize,
+    /// The objects that have lost a store, in order.
+    pub stale: Vec<Object>,
 }
 
 /// An operand that reads an object, with the writes that it sees there and in any other.
@@ -85,7 +87,7 @@ pub fn plan(cx: &Cx<'_>, reads: &[Read], objects: &Objects, edits: &mut Edits) -
         }
     }
     outcome.loads = values.len();
-    outcome.stores = stores.remove_rest(cx, objects, edits);
+    (outcome.stores, outcome.stale) = stores.remove_rest(cx, objects, edits);
     outcome
 }
 

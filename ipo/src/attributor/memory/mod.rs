@@ -94,6 +94,7 @@ impl Rewrites {
             ("invariant loads", read_only.loads.len()),
         ];
         counts.into_iter().for_each(|(name, count)| session.count(name, count));
+        stores::hide_from_debugger(session.module, &forwarded.stale);
         shrunk.iter().for_each(|shrink| shrink.apply(session.module));
         read_only.apply(session.module);
         moves.iter().for_each(|planned| planned.apply(session.module));

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use surmise_attributor::attributes::{Accessor, Manner, Object, overlap};
 use surmise_attributor::queries::Code;
 use surmise_attributor::{Arg, Cx, Edits, Target};
-use surmise_ir::{Attr, Func, Inst, ModRef, Op, Slot};
+use surmise_ir::metadata::MdKind;
+use surmise_ir::{Attr, Func, Inst, ModRef, Module, Op, Slot, Value};
 
 use super::Objects;
 
@@ -14,12 +15,13 @@ use super::Objects;
 const MAX_NARROW: u64 = 32;
 
 type Store = (Func, Inst);
+type Bins = BTreeMap<Option<(i64, u64)>, Vec<Store>>;
 
 /// The stores, copies and fills that no read has asked for so far.
 pub struct Stores {
     dead: BTreeSet<Store>,
     /// By offset and size, or by `None`. A bin is emptied when it is first asked for.
-    bins: FxHashMap<Object, BTreeMap<Option<(i64, u64)>, Vec<Store>>>,
+    bins: FxHashMap<Object, Bins>,
 }
 
 impl Stores {
@@ -73,13 +75,15 @@ impl Stores {
         kept.extend(hit.iter().filter_map(|bin| bins.remove(bin)).flatten().filter(|store| self.dead.remove(store)));
     }
 
-    /// Removes the stores that were not kept, and returns how many.
-    pub fn remove_rest(self, cx: &Cx<'_>, objects: &Objects, edits: &mut Edits) -> usize {
+    /// Removes the stores that were not kept. Returns how many, and the objects that lose any.
+    pub fn remove_rest(self, cx: &Cx<'_>, objects: &Objects, edits: &mut Edits) -> (usize, Vec<Object>) {
         self.dead.iter().for_each(|&(func, inst)| edits.remove_inst(func, inst));
         let is_removed = |write: &Accessor| is_plain_write(write) && self.may_go((write.func, write.inst));
         let changed = objects.iter().filter(|(_, accessed)| accessed.accessors.iter().any(is_removed));
         // A callee may no longer initialize what it is given.
-        for &Accessor { func, inst, operand, manner, .. } in changed.flat_map(|(_, accessed)| &accessed.accessors) {
+        for &Accessor { func, inst, operand, manner, .. } in
+            changed.clone().flat_map(|(_, accessed)| &accessed.accessors)
+        {
             let Manner::Pass(callee) = manner else { continue };
             edits.remove_attr(Target { func, call: Some(inst), slot: Slot::Param(operand) }, Attr::Initializes);
             let is_direct = cx.body(func).and_then(|code| code.call(inst)?.callee) == Some(callee);
@@ -87,7 +91,31 @@ impl Stores {
                 if is_direct { operand..operand + 1 } else { 0..cx.module.signature_of(callee).params.len() as u32 };
             params.for_each(|index| edits.remove_attr(Arg { func: callee, index }, Attr::Initializes));
         }
-        self.dead.len()
+        (self.dead.len(), changed.map(|&(object, _)| object).collect())
+    }
+}
+
+/// Has a debugger show these objects as optimized out, since their bytes are no longer what the source says.
+pub fn hide_from_debugger(module: &mut Module, objects: &[Object]) {
+    let owner = |object: &Object| match *object {
+        Object::Slot(func, _) | Object::Heap(func, _) => Some(func),
+        Object::Var(_) => None,
+    };
+    for same in objects.chunk_by(|a, b| owner(a) == owner(b)) {
+        let Some(func) = owner(&same[0]) else {
+            let vars = same.iter().filter_map(|object| if let Object::Var(var) = object { Some(*var) } else { None });
+            vars.for_each(|var| _ = module[var].header.attachments.remove(MdKind::DBG));
+            continue;
+        };
+        let Some(body) = module.functions[func].body.as_mut() else { continue };
+        let mut metadata = std::mem::take(&mut body.metadata);
+        metadata.map_values(|value| match value {
+            Value::Inst(slot) if same.binary_search(&Object::Slot(func, slot)).is_ok() => {
+                module.pool.poison(body[slot].ty)
+            }
+            _ => value,
+        });
+        body.metadata = metadata;
     }
 }
 

@@ -3,8 +3,8 @@
 mod debug_info;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use surmise_attributor::Cx;
 use surmise_attributor::cache::Site;
+use surmise_attributor::{Cx, Position};
 use surmise_ir::analysis::fold::is_interposable;
 use surmise_ir::metadata::MdKind;
 use surmise_ir::{
@@ -13,6 +13,7 @@ use surmise_ir::{
 };
 
 use super::{Session, Unsound};
+use crate::internalize::is_entry_point;
 
 /// Intrinsics that tie a body to its own frame, or to its own name.
 const TIED_TO_FRAME: [&str; 5] =
@@ -101,6 +102,8 @@ fn may_wrap(cx: &Cx<'_>, func: Func) -> bool {
         && is_movable(cx, func)
         && module[func].conv.keyword().is_none_or(|conv| conv.ends_with("cc") && !conv.ends_with("intrcc"))
         && !signature.variadic
+        // The wrapper's frame would pile up.
+        && !cx.is_tail_call_result(Position::Return(func).into())
         && (0..signature.params.len() as u32).all(is_forwarded)
 }
 
@@ -111,6 +114,7 @@ fn is_movable(cx: &Cx<'_>, func: Func) -> bool {
         && !cx.states(func, Attr::NoBuiltin)
         && !cx.states(func, Attr::ReturnsTwice)
         && !cx.symbols().has_addressed_blocks(func)
+        && !is_entry_point(cx.module, func)
         && cx
             .body(func)
             .is_some_and(|code| !code.index.calls.iter().filter_map(|&inst| code.call(inst)?.callee).any(is_tied))

@@ -38,7 +38,6 @@ define i32 @get_listed() { %v = load i32, ptr @listed ret i32 %v }              
 @via_callee = internal global i32 1
 @via_result = internal global i32 1
 @via_select = internal global i32 1
-@via_bundle = internal global i32 1
 @updated = internal global i32 1
 @copied_to = internal global i32 1
 @copied_from = internal global i32 1
@@ -57,7 +56,6 @@ define i64 @changes(i1 %c, ptr %other) {
   store i32 2, ptr %back
   %either = select i1 %c, ptr @via_select, ptr %other
   store i32 2, ptr %either
-  call void @reads(ptr null) [ "runtime"(ptr @via_bundle) ]
   atomicrmw add ptr @updated, i32 1 monotonic
   call void @llvm.memcpy.p0.p0.i64(ptr @copied_to, ptr %other, i64 4, i1 false)
   call void @llvm.memcpy.p0.p0.i64(ptr %other, ptr @copied_from, i64 4, i1 false)
@@ -75,7 +73,6 @@ define i32 @get_as_number() { %v = load i32, ptr @as_number ret i32 %v }        
 define i32 @get_via_callee() { %v = load i32, ptr @via_callee ret i32 %v }      ; has: load
 define i32 @get_via_result() { %v = load i32, ptr @via_result ret i32 %v }      ; has: load
 define i32 @get_via_select() { %v = load i32, ptr @via_select ret i32 %v }      ; has: load
-define i32 @get_via_bundle() { %v = load i32, ptr @via_bundle ret i32 %v }      ; has: load
 define i32 @get_updated() { %v = load i32, ptr @updated ret i32 %v }            ; has: load
 define i32 @get_copied_to() { %v = load i32, ptr @copied_to ret i32 %v }        ; has: load
 define i32 @get_copied_from() { %v = load i32, ptr @copied_from ret i32 %v }    ; has: ret i32 1

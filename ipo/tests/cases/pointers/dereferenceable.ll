@@ -19,10 +19,11 @@ define ptr @past_null(ptr dereferenceable_or_null(8) %p) { %q = getelementptr i8
 ; want: !ret dereferenceable_or_null
 
 ; The claim does not survive a possible free, by this thread or by another that it has signalled.
-define ptr @kept(ptr dereferenceable(8) %p) { call void @harmless() ret ptr %p }        ; want: ret dereferenceable(8)
-define ptr @freed(ptr dereferenceable(8) %p) { call void @free(ptr %p) ret ptr %p }     ; want: !ret dereferenceable_or_null
-define ptr @signalled(ptr dereferenceable(8) %p) { call void @signals() ret ptr %p }    ; want: !ret dereferenceable_or_null
-define ptr @released(ptr dereferenceable(8) %p) { fence release ret ptr %p }            ; want: !ret dereferenceable_or_null
+declare void @look(ptr) nofree nosync
+define void @kept(ptr dereferenceable(8) %p) { call void @harmless() call void @look(ptr %p) ret void }     ; has: @look(ptr noundef nonnull dereferenceable(8) %p)
+define void @freed(ptr dereferenceable(8) %p) { call void @free(ptr %p) call void @look(ptr %p) ret void }  ; has: @look(ptr noundef nonnull %p)
+define void @signalled(ptr dereferenceable(8) %p) { call void @signals() call void @look(ptr %p) ret void } ; has: @look(ptr noundef nonnull %p)
+define void @released(ptr dereferenceable(8) %p) { fence release call void @look(ptr %p) ret void }         ; has: @look(ptr noundef nonnull %p)
 define ptr @used_and_freed(ptr %p) { load i32, ptr %p call void @free(ptr %p) ret ptr %p }
 ; want: %p dereferenceable(4), !ret dereferenceable_or_null
 

@@ -16,7 +16,7 @@ define ptr @global() { ret ptr @kept }                                          
 define ptr @address_zero() null_pointer_is_valid { ret ptr null }                       ; want: !ret noalias
 define ptr @fresh_or_null(i1 %c) {                                                      ; want: ret noalias
   %p = call ptr @malloc(i64 8)
-  %field = getelementptr i8, ptr %p, i64 4
+  %field = getelementptr inbounds i8, ptr %p, i64 4
   %r = select i1 %c, ptr %field, ptr null
   ret ptr %r
 }
