@@ -119,7 +119,11 @@ impl PipelineArgs {
             registry.profile = Profile::Use(path.clone());
         }
         let standard = format!("default<O{}>", self.level.unwrap_or_default());
-        let usual = if goal == Goal::Ir && self.level.is_none() { "attributor" } else { &standard };
+        let usual = match (goal, self.level) {
+            (Goal::Ir, None) => "attributor",
+            (_, None | Some(Level::O2)) if self.whole_program => "default<O2;whole-program>",
+            _ => &standard,
+        };
         let text = self.passes.as_deref().unwrap_or(usual);
         let mut pipeline = Pipeline::parse(text, &registry).map_err(|error| mistake("--passes", text, error))?;
         if goal == Goal::Code && pipeline.stages().iter().all(|stage| matches!(stage, Stage::Ours(_))) {

@@ -64,6 +64,14 @@ fn a_printed_pipeline_does_the_same() {
 }
 
 #[test]
+fn a_whole_program_gets_other_thresholds_at_o2() {
+    let printed = |args: &str| Folder::new().run(&format!("surmise compile --print-pipeline {args}"));
+    assert_has(&printed("--whole-program"), "locally-hot-threshold");
+    assert_lacks(&printed("-O2"), "threshold");
+    assert_lacks(&printed("--whole-program -O1"), "threshold");
+}
+
+#[test]
 fn compile_follows_passes_of_ours_alone_with_llvms_pipeline() {
     let printed = |args: &str| Folder::new().run(&format!("surmise compile -o out.o --print-pipeline {args}"));
     assert_eq!(printed("-O1 --passes attributor-light"), "attributor-light,llvm::default<O1>\n");

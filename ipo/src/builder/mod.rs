@@ -9,7 +9,7 @@ mod simplify;
 use std::cell::RefCell;
 use std::path::PathBuf;
 
-use crate::{ExtensionPoint, Level, LtoPhase, Registry, Unit, grammar};
+use crate::{ExtensionPoint, Level, LtoPhase, Registry, Unit, grammar, names};
 
 /// `instcombine` as text aborts unless one round reaches a fixpoint.
 const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
@@ -65,11 +65,16 @@ impl Recipe {
 }
 
 /// The text of a pipeline, or what is wrong with the level or with an extension.
-pub(crate) fn build(recipe: Recipe, level: &str, registry: &Registry) -> Result<String, String> {
-    let level = level.strip_prefix('O').and_then(|level| level.parse().ok());
+pub(crate) fn build(recipe: Recipe, parameters: &str, registry: &Registry) -> Result<String, String> {
+    let (level, is_whole_program) = match parameters.split_once(';') {
+        None => (parameters, false),
+        Some((level, key)) if key.trim() == "whole-program" => (level, true),
+        Some((_, key)) => return Err(names::unknown("parameter", key, ["whole-program"])),
+    };
+    let level = level.trim().strip_prefix('O').and_then(|level| level.parse().ok());
     let level = level.ok_or("expected a level: <O0>, <O1>, <O2>, <O3>, <Os> or <Oz>")?;
     let phase = if let Recipe::Module(phase) = recipe { phase } else { LtoPhase::None };
-    let builder = Builder { registry, level, phase, fault: RefCell::default() };
+    let builder = Builder { registry, level, phase, is_whole_program, fault: RefCell::default() };
     let text = match (recipe, phase, level) {
         (Recipe::FunctionSimplification, _, Level::O0) => return Err("there is no simplification at O0".to_owned()),
         (Recipe::FunctionSimplification, ..) => builder.simplify_function(),
@@ -86,6 +91,7 @@ struct Builder<'a> {
     registry: &'a Registry,
     level: Level,
     phase: LtoPhase,
+    is_whole_program: bool,
     /// The first mistake in an extension's text.
     fault: RefCell<Option<String>>,
 }
@@ -177,15 +183,16 @@ impl Builder<'_> {
         list(&texts.iter().map(|text| text.trim()).collect::<Vec<_>>())
     }
 
-    /// Splits CGSCC passes into ours, which run before and after the inliner's walk, and LLVM's, which run in it.
-    fn around_and_inside(&self, names: &[&'static str]) -> (String, String) {
-        let (ours, llvm): (Vec<_>, Vec<_>) = names.iter().partition(|name| self.registry.get(name).is_some());
-        (list(&ours), list(&llvm))
+    /// A CGSCC pass as the first of the two if it is ours, which runs outside the inliner's walk, and else the second.
+    fn outside_or_inside(&self, name: &'static str) -> (&'static str, &'static str) {
+        if self.registry.get(name).is_some() { (name, "") } else { ("", name) }
     }
 
     /// The inliner, with the thresholds of the level.
     fn inliner(&self) -> String {
         let thresholds = match self.level {
+            // Single calls are inlined anyway, so some of the budget moves to the calls in loops.
+            Level::O2 if self.is_whole_program => "threshold=210;locally-hot-threshold=525",
             Level::O3 => "threshold=250;locally-hot-threshold=525",
             Level::Os => "threshold=50",
             Level::Oz => "threshold=5",

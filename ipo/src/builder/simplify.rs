@@ -57,25 +57,26 @@ impl Builder<'_> {
     /// The walk up the call graph.
     fn inline_and_simplify(&self) -> String {
         let is_for_speed = matches!(self.level, Level::O2 | Level::O3);
-        let (attributor, llvm_attributor) = self.around_and_inside(&["attributor-cgscc"]);
-        let (openmp, llvm_openmp) = self.around_and_inside(if is_for_speed { &["openmp-opt-cgscc"] } else { &[] });
-        let around = list(&[&attributor, &openmp]);
+        let (attributor, llvm_attributor) = self.outside_or_inside("attributor-cgscc");
+        let (openmp, llvm_openmp) = self.outside_or_inside(when(is_for_speed, "openmp-opt-cgscc"));
         let walk = [
             &self.inliner(),
-            &llvm_attributor,
+            llvm_attributor,
             "function-attrs<skip-non-recursive-function-attrs>",
             when(self.level == Level::O3, "argpromotion"),
-            &llvm_openmp,
+            llvm_openmp,
             &self.at(CgsccLate),
             &nest("function<eager-inv;no-rerun>", &[&self.simplify_function()]),
             "function-attrs,function(require<should-not-run-function-passes>)",
             when(self.phase != LtoPhase::ThinPreLink, "coro-split<reuse-storage>,coro-annotation-elide"),
         ];
         list(&[
-            &around,
+            // `attributor` ran just now, so a run here would cost a crossing and find next to nothing.
+            openmp,
             "require<globals-aa>,function(invalidate<aa>),require<profile-summary>",
             &nest("cgscc", &[&nest("devirt<4>", &walk)]),
-            &around,
+            attributor,
+            openmp,
         ])
     }
 

@@ -70,6 +70,7 @@ fn mistakes_have_a_place() {
         ("instcombine<max-iterations>", "instcombine", "expected a value in 'max-iterations=VALUE'"),
         ("inline<threshold=high>", "inline", "expected a number from 0 to 65535 in 'threshold=N'"),
         ("default<O4>", "default", "expected a level"),
+        ("default<O2;whole>", "default", "unknown parameter 'whole'; did you mean 'whole-program'"),
         ("default", "default", "expected a level"),
         ("function-simplification<O0>", "function-simplification", "there is no simplification at O0"),
         ("function", "function", "expected passes in 'function(...)'"),
@@ -144,8 +145,8 @@ fn a_registered_name_replaces_llvms_in_the_built_pipelines() {
     registry.register(Mark("openmp-opt-cgscc"));
     let own = stages_in(&registry, "default<O2>");
     assert!(own.contains("| openmp-opt,attributor |"), "{own}");
-    assert_eq!(own.matches("| attributor-cgscc,openmp-opt-cgscc |").count(), 2, "{own}");
-    assert_eq!(own.matches('|').count(), stock.matches('|').count());
+    assert!(own.contains("| openmp-opt-cgscc | [require<globals-aa>"), "{own}");
+    assert!(own.contains("| attributor-cgscc,openmp-opt-cgscc |"), "{own}");
     assert!(stages_in(&registry, "lto<O2>").contains("| openmp-opt-cgscc |"));
 }
 
