@@ -9,6 +9,8 @@ mod fold;
 #[path = "../common/instructions.rs"]
 mod instructions;
 mod intrinsics;
+#[path = "../common/packages.rs"]
+mod packages;
 mod pipelines;
 mod profile;
 #[path = "../common/random.rs"]
@@ -16,6 +18,7 @@ mod random;
 mod reader;
 mod round_trip;
 mod soundness;
+mod targets;
 mod tools;
 #[path = "../common/traps.rs"]
 mod traps;

@@ -6,7 +6,8 @@ pub(super) const CONFIG: TargetConfig = TargetConfig {
     name: "Hexagon",
     architectures: &["hexagon"],
     triple: "hexagon-unknown-linux-musl",
-    cpu: "hexagonv68",
+    // A linked program needs the newest processor that any of its objects names, even one that has only data.
+    cpu: "hexagonv60",
     cpu_scope: CpuScope::File,
     added_passes,
     own_passes: &[(Unit::Loop, "hexagon-loop-idiom hexagon-vlcr")],
