@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::packages::{self, Package};
 use crate::process::output;
 
 /// The clean-up that comes before interprocedural passes in LLVM's own pipeline.
@@ -17,8 +18,8 @@ pub struct Program {
     pub name: &'static str,
     /// The file in `drivers` that has `main`.
     driver: &'static str,
-    /// Names and exact versions. The first has the C or C++ sources.
-    packages: &'static [(&'static str, &'static str)],
+    /// The first has the C or C++ sources.
+    packages: &'static [Package],
     language: Language,
 }
 
@@ -36,7 +37,7 @@ pub const PROGRAMS: [Program; 7] = [
     Program {
         name: "bzip2",
         driver: "bzip2.c",
-        packages: &[("bzip2-sys", "0.1.13")],
+        packages: &[packages::BZIP2],
         language: Language::Clang {
             folder: "bzip2-1.0.8",
             sources: &["*compress.c", "*table.c", "blocksort.c", "bzlib.c", "huffman.c"],
@@ -81,7 +82,7 @@ pub const PROGRAMS: [Program; 7] = [
 
 const fn lua(name: &'static str, flags: &'static [&'static str]) -> Program {
     let language = Language::Clang { folder: "lua-5.4.9", sources: &["*.c"], flags };
-    Program { name, driver: "lua.c", packages: &[("lua-src", "551.1.1")], language }
+    Program { name, driver: "lua.c", packages: &[packages::LUA], language }
 }
 
 impl Program {
@@ -107,16 +108,15 @@ impl Program {
     /// Makes one unoptimized module of the whole program in `work`.
     fn compile(&self, work: &Path) -> Result<PathBuf> {
         let driver = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/compare/drivers").join(self.driver);
-        fs::write(work.join("Cargo.toml"), self.manifest())?;
         let cargo = |args: &[&str]| output(Command::new(env!("CARGO")).current_dir(work).args(args));
         let Language::Clang { folder, sources, flags } = self.language else {
+            packages::write_manifest(work, self.packages)?;
             fs::copy(driver, work.join("main.rs"))?;
             let raw = r#"build.rustflags=["-Cno-prepopulate-passes", "-Cpasses=name-anon-globals"]"#;
             cargo(&["rustc", "--release", "--target-dir=target", "--config", raw, "--", "--emit=llvm-bc"])?;
             return matches(work, "target/release/deps/program-*.bc")?.pop().context("rustc wrote no bitcode");
         };
-        cargo(&["vendor", "--respect-source-config", "vendor"])?;
-        let root = work.join("vendor").join(self.packages[0].0).join(folder);
+        let root = packages::fetch(work, self.packages[0])?.join(folder);
         let sources = sources.iter().map(|pattern| matches(&root, pattern)).collect::<Result<Vec<_>>>()?.concat();
         let linked = work.join("linked.bc");
         let mut link = Command::new("llvm-link-22");
@@ -129,16 +129,6 @@ impl Program {
         }
         output(link.arg("-o").arg(&linked))?;
         Ok(linked)
-    }
-
-    fn manifest(&self) -> String {
-        let head = r#"package = { name = "program", edition = "2021" }
-bin = [{ name = "program", path = "main.rs" }]
-profile.release = { lto = "fat", codegen-units = 1 }
-[workspace]
-[dependencies]
-"#;
-        self.packages.iter().fold(head.to_owned(), |text, (name, version)| format!("{text}{name} = \"={version}\"\n"))
     }
 }
 

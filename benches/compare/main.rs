@@ -2,11 +2,14 @@
 
 #[path = "../../explain/tests/explain/audit.rs"]
 mod audit;
+mod compile;
 mod corpus;
 mod explain;
 #[path = "../../tests/common/instructions.rs"]
 mod instructions;
 mod lto;
+#[path = "../../tests/common/packages.rs"]
+mod packages;
 mod process;
 mod race;
 #[path = "../../tests/common/shapes.rs"]
@@ -68,6 +71,7 @@ struct Options {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {
+    Compile,
     Ll,
     Bc,
     Shapes,
@@ -110,6 +114,9 @@ fn main() -> Result<()> {
         for contest in contests.iter().filter(|_| wants(kind)) {
             println!("\n### `{}`, .{extension} to .{extension}\n\n{}", contest.pass, track.race(contest, &inputs)?);
         }
+    }
+    if wants(Kind::Compile) {
+        println!("\n### `compile -O2 --whole-program`, seconds\n\n{}", compile::race(&programs, &track)?);
     }
     if wants(Kind::Shapes) {
         let inputs = generate_shapes(&options.sizes, scratch.path())?;

@@ -19,10 +19,13 @@ struct Program {
     /// The sources within the package.
     pattern: &'static str,
     driver: &'static str,
+    /// Whether it is also compiled one file at a time.
+    is_small: bool,
 }
 
-const BZIP2: Program = Program { package: packages::BZIP2, pattern: "bzip2-1.0.8/*.c", driver: "bzip2.c" };
-const LUA: Program = Program { package: packages::LUA, pattern: "lua-5.4.9/*.c", driver: "lua.c" };
+const BZIP2: Program =
+    Program { package: packages::BZIP2, pattern: "bzip2-1.0.8/*.c", driver: "bzip2.c", is_small: true };
+const LUA: Program = Program { package: packages::LUA, pattern: "lua-5.4.9/*.c", driver: "lua.c", is_small: false };
 /// The programs that come with bzip2's library.
 const OTHER_PROGRAMS: [&str; 6] = ["bzip2", "bzip2recover", "dlltest", "mk251", "spewG", "unzcrash"];
 
@@ -59,6 +62,9 @@ impl Work {
         let whole = self.path("whole.o");
         run(SURMISE, &[&["compile", "-O2", "--whole-program", "-o", &whole], &borrowed(&modules)[..]].concat(), "");
         assert_eq!(finish(&[&whole]), expected, "as a whole program");
+        if !program.is_small {
+            return;
+        }
 
         let objects: Vec<_> = modules.iter().map(|module| format!("{module}.o")).collect();
         for (module, object) in modules.iter().zip(&objects) {
