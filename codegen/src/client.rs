@@ -11,6 +11,9 @@ use std::thread::{self, JoinHandle};
 use crate::protocol::{self, MARKER, Request, Signal, Task};
 use crate::{Compile, Error, Job, Observer, Product, Progress, Run, worker};
 
+/// LLVM frees and allocates many small blocks, and glibc's `malloc` is quicker if it keeps them for reuse.
+const MALLOC_TUNING: &str = "glibc.malloc.tcache_count=65535:glibc.malloc.mxfast=0";
+
 /// How to reach libLLVM. Making one costs nothing: each job starts a worker of its own.
 #[derive(Clone, Debug, Default)]
 pub struct Llvm {
@@ -64,7 +67,11 @@ impl Llvm {
         };
         let from_environment = || env::var_os("SURMISE_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from);
         let library = self.library.clone().or_else(from_environment);
-        match Worker::spawn(Command::new(&program).arg(MARKER).args(library)) {
+        // Later settings override earlier ones, so the user's win.
+        let tunables = format!("{MALLOC_TUNING}:{}", env::var("GLIBC_TUNABLES").unwrap_or_default());
+        match Worker::spawn(
+            Command::new(&program).arg(MARKER).args(library).env("GLIBC_TUNABLES", tunables.trim_end_matches(':')),
+        ) {
             Ok(worker) => Ok(Standby { worker, llvm: self.clone() }),
             Err(cause) => Err(Error::Start { worker: program, cause }),
         }

@@ -13,6 +13,7 @@ const INPUTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm/inputs");
 const DRIVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/compare/drivers");
 /// IR as the front end makes it for `-O2`.
 const TO_BITCODE: [&str; 6] = ["-O2", "-Xclang", "-disable-llvm-passes", "-w", "-c", "-emit-llvm"];
+const WORDS_PRINTS: &str = "and2 bat1 cat1 hat1 the3 3";
 
 struct Program {
     package: Package,
@@ -185,7 +186,29 @@ fn an_object_made_in_parts_unwinds_and_shares_its_comdats_with_either_linker() {
     for linker in ["-fuse-ld=bfd", "-fuse-ld=lld"] {
         for objects in [&[&*object][..], &[&object, &other], &[&other, &object]] {
             run("clang++-22", &[&[linker, "-Wl,--gc-sections,--fatal-warnings", "-o", &program], objects].concat(), "");
-            assert_eq!(text(&program, &[], ""), "and2 bat1 cat1 hat1 the3 3", "{linker} {objects:?}");
+            assert_eq!(text(&program, &[], ""), WORDS_PRINTS, "{linker} {objects:?}");
         }
     }
+}
+
+#[test]
+fn debug_info_that_was_made_in_parts_is_valid_and_finds_every_variable() {
+    let (work, source) = (Work::new(), format!("{INPUTS}/words.cpp"));
+    let [object, program] = ["words.o", "words"].map(|name| work.path(name));
+    let module = run("clang++-22", &[&TO_BITCODE[..], &["-g", &source, "-o-"]].concat(), "");
+    run(SURMISE, &["compile", "-", "--passes=no-op-module", "-o", &object], &module);
+    run("clang++-22", &["-fuse-ld=lld", &object, "-o", &program], "");
+    assert_eq!(text(&program, &[], ""), WORDS_PRINTS);
+    run("llvm-dwarfdump-22", &["--verify", &program], "");
+    for variable in ["--name=WORD", "--name=failures"] {
+        let entries = text("llvm-dwarfdump-22", &[variable, &program], "");
+        assert_eq!(
+            ["DW_TAG_variable", "DW_AT_location"].map(|part| entries.matches(part).count()),
+            [2, 2],
+            "{entries}"
+        );
+    }
+    let symbols = text("llvm-nm-22", &[&program], "");
+    let main = symbols.lines().find_map(|line| line.strip_suffix(" T main")).unwrap();
+    assert!(text("llvm-addr2line-22", &["-e", &program, main], "").ends_with("words.cpp:10\n"));
 }

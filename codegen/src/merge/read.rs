@@ -56,15 +56,16 @@ impl<'a> Reader<'a> {
         let mut places = Vec::new();
         for section in table.iter() {
             let header = SectionHeader::from_raw(ORDER, section);
+            let name = table.section_name(ORDER, section)?;
             let is_group = header.sh_type == elf::SHT_GROUP;
             let stands_alone = is_group || header.sh_flags.intersects(elf::SHF_GROUP | elf::SHF_LINK_ORDER);
             // Notes, comments and attributes tell of the whole module, and each part repeats them.
-            let is_note = header.sh_type == elf::SHT_NOTE || !header.sh_flags.contains(elf::SHF_ALLOC);
+            let is_loaded = header.sh_flags.contains(elf::SHF_ALLOC);
+            let is_note = header.sh_type == elf::SHT_NOTE || !is_loaded && !name.starts_with(b".debug_");
             if rebuilt.contains(&header.sh_type) || is_note && !stands_alone && !is_first {
                 places.push(None);
                 continue;
             }
-            let name = table.section_name(ORDER, section)?;
             let (key, next) =
                 ((name, header.sh_type.0, header.sh_flags.0, header.sh_entsize), self.object.sections.len());
             let index = if stands_alone { next } else { *self.shared.entry(key).or_insert(next) };

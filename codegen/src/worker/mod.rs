@@ -180,5 +180,8 @@ fn transform(module: &Module, run: &Run, may_split: bool, reply: &Reply) -> Resu
         machine.adopt(module)?;
     }
     module.optimize(run, machine.map_or(ptr::null_mut(), |machine| machine.handle))?;
+    if !run.passes.is_empty() {
+        module.name_jump_targets();
+    }
     Ok(if run.product == Product::Text { module.to_text() } else { module.to_bitcode() })
 }

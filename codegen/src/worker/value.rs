@@ -77,6 +77,13 @@ impl Module {
         self.globals(self.api.first_alias, self.api.next_alias)
     }
 
+    /// Names each block whose address is taken. To print a mere number for one, LLVM goes through the whole module.
+    pub fn name_jump_targets(&self) {
+        let blocks = self.functions().flat_map(Function::blocks);
+        let targets = blocks.filter(|block| block.users().any(Value::is_block_address) && block.name().is_empty());
+        targets.for_each(|block| block.rename("target"));
+    }
+
     pub fn has_ifuncs(&self) -> bool {
         // SAFETY: the handle is a module.
         !unsafe { (self.api.first_ifunc)(self.handle) }.is_null()
@@ -118,6 +125,15 @@ impl Value {
         !unsafe { test(self.handle) }.is_null()
     }
 
+    fn name(self) -> Vec<u8> {
+        unsafe { counted(|length| (self.api.name)(self.handle, length)) }.to_owned()
+    }
+
+    /// LLVM adds to a name that is taken.
+    pub fn rename(self, name: &str) {
+        unsafe { (self.api.set_name)(self.handle, name.as_ptr(), name.len()) }
+    }
+
     pub fn as_global(self) -> Option<Global> {
         self.is(self.api.as_global_value).then_some(Global(self))
     }
@@ -150,13 +166,8 @@ impl Value {
 impl Global {
     /// Its name, without the mark that keeps a name from being mangled.
     pub fn name(self) -> Vec<u8> {
-        let name: &[u8] = unsafe { counted(|length| (self.0.api.name)(self.0.handle, length)) };
-        name.strip_prefix(b"\x01").unwrap_or(name).to_owned()
-    }
-
-    /// LLVM adds to a name that is taken.
-    pub fn rename(self, name: &str) {
-        unsafe { (self.0.api.set_name)(self.0.handle, name.as_ptr(), name.len()) }
+        let name = self.0.name();
+        name.strip_prefix(b"\x01").unwrap_or(&name).to_owned()
     }
 
     pub fn linkage(self) -> c_uint {

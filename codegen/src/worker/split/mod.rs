@@ -62,7 +62,7 @@ fn share_locals(module: &Module) -> HashSet<Vec<u8>> {
         }
         // The assembler keeps names that start with a dot and an L to itself.
         if global.linkage() == linkage::PRIVATE || global.name().is_empty() || global.name().starts_with(b".L") {
-            global.rename(&format!("{PRIVATE_PREFIX}{index}"));
+            global.0.rename(&format!("{PRIVATE_PREFIX}{index}"));
         }
         global.set_linkage(linkage::EXTERNAL);
         global.hide();

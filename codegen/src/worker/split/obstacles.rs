@@ -9,9 +9,7 @@ const TABLE_MAKERS: [&str; 4] =
 /// Whether something outside the bodies of its functions keeps the module in one piece.
 pub(super) fn must_stay_whole(module: &Module) -> bool {
     let makes_table = |name: Vec<u8>| TABLE_MAKERS.iter().any(|start| name.starts_with(start.as_bytes()));
-    // Each part would describe every type and variable again.
-    module.has_named_metadata("llvm.dbg.cu")
-        || module.has_named_metadata("llvm.pseudo_probe_desc")
+    module.has_named_metadata("llvm.pseudo_probe_desc")
         || module.has_ifuncs()
         // With other code models, an address depends on the size and the section of its definition.
         || module.flag("Code Model").is_some()

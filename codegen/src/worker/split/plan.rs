@@ -12,6 +12,8 @@ use crate::worker::value::{Function, Value};
 const MIN_PART_SIZE: usize = 6000;
 /// Each part first drops all the others, which must stay a small share of the work.
 const MAX_PARTS: usize = 8;
+/// Each part describes all variables and their types again, and linkers keep every copy.
+const MAX_PARTS_WITH_DEBUG_INFO: usize = 2;
 
 pub(in crate::worker) struct Plan {
     /// Each function that has code, and its part.
@@ -40,7 +42,8 @@ impl Plan {
         let emitted = module.functions().filter(|function| function.0.is_emitted());
         let surveys: Vec<_> = emitted.map(|function| survey(function, &mut jump_tables)).collect::<Option<_>>()?;
         let total: usize = surveys.iter().map(|survey| survey.size).sum();
-        let parts = (total / MIN_PART_SIZE).min(MAX_PARTS);
+        let limit = if module.has_named_metadata("llvm.dbg.cu") { MAX_PARTS_WITH_DEBUG_INFO } else { MAX_PARTS };
+        let parts = (total / MIN_PART_SIZE).min(limit);
         if parts < 2 {
             return None;
         }
