@@ -196,7 +196,7 @@ fn debug_info_that_was_made_in_parts_is_valid_and_finds_every_variable() {
     let (work, source) = (Work::new(), format!("{INPUTS}/words.cpp"));
     let [object, program] = ["words.o", "words"].map(|name| work.path(name));
     let module = run("clang++-22", &[&TO_BITCODE[..], &["-g", &source, "-o-"]].concat(), "");
-    run(SURMISE, &["compile", "-", "--passes=no-op-module", "-o", &object], &module);
+    run(SURMISE, &["compile", "-", "-o", &object], &module);
     run("clang++-22", &["-fuse-ld=lld", &object, "-o", &program], "");
     assert_eq!(text(&program, &[], ""), WORDS_PRINTS);
     run("llvm-dwarfdump-22", &["--verify", &program], "");

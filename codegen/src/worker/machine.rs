@@ -88,7 +88,7 @@ impl<'a> Machine<'a> {
     /// Makes assembly or an object, in parts if that is allowed and pays.
     pub fn generate(&self, module: &Module, may_split: bool, reply: &Reply) -> Result<&'static [u8], Failure> {
         let is_elf_system =
-            ["-linux", "bsd", "-fuchsia", "-illumos", "-solaris"].iter().any(|name| self.triple.contains(name));
+            ["-linux", "bsd", "-elf", "-fuchsia", "-illumos", "-solaris"].iter().any(|name| self.triple.contains(name));
         if is_elf_system {
             init_array::lower(module);
         }
