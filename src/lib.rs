@@ -48,8 +48,15 @@ pub use source::Source;
 pub use splice::for_target;
 pub use {
     surmise_attributor as attributor, surmise_codegen as codegen, surmise_explain as explain, surmise_ipo as ipo,
-    surmise_ir as ir,
+    surmise_ir as ir, surmise_openmp as openmp,
 };
+
+/// Every pass of the command: the [built-in ones](ipo::Registry::builtin), and those for OpenMP.
+pub fn registry() -> ipo::Registry {
+    let mut registry = ipo::Registry::builtin();
+    openmp::register(&mut registry);
+    registry
+}
 
 /// Reads and verifies a file of text or bitcode, with the default [`Driver`].
 pub fn load(path: impl AsRef<Path>) -> Result<ir::Module, Error> {
@@ -63,7 +70,7 @@ pub fn parse(text: &str) -> Result<ir::Module, Error> {
 
 /// Runs pipeline text, such as `attributor` or `default<O2>`, on a valid module, with the default [`Driver`].
 pub fn optimize(module: &mut ir::Module, passes: &str) -> Result<(), Error> {
-    let registry = for_target(&ipo::Registry::builtin(), &module.triple, &[]);
+    let registry = for_target(&registry(), &module.triple, &[]);
     Driver::default().run(&ipo::Pipeline::parse(passes, &registry)?, module)
 }
 

@@ -39,6 +39,12 @@ pub trait Pass: Send + Sync {
         false
     }
 
+    /// Whether it has nothing to do on this module, nor on whatever other passes make of it. Then
+    /// [`Pipeline::for_module`](crate::Pipeline::for_module) leaves it out.
+    fn is_idle_on(&self, _module: &Module) -> bool {
+        false
+    }
+
     /// The attributes that it adds to the built-in ones. A [`Registry`](crate::Registry) that has the pass
     /// [lists them](crate::Registry::plan) for graphs and explanations.
     fn plan(&self) -> Plan {

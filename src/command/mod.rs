@@ -107,7 +107,7 @@ pub struct Command {
 impl Default for Command {
     /// The `surmise` command itself.
     fn default() -> Self {
-        Self { name: "surmise", version: env!("CARGO_PKG_VERSION"), registry: Registry::builtin() }
+        Self { name: "surmise", version: env!("CARGO_PKG_VERSION"), registry: crate::registry() }
     }
 }
 

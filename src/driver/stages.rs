@@ -20,11 +20,13 @@ struct Progress<'a> {
 impl Driver {
     /// Runs passes, ours and LLVM's. Those of LLVM's use the costs of the module's target.
     pub fn run(&mut self, pipeline: &Pipeline, module: &mut Module) -> Result<(), Error> {
+        let pipeline = &pipeline.for_module(module);
         self.run_stages(&mut Progress::new(pipeline, &Compile::default(), false), pipeline.stages(), module)
     }
 
     /// Like [`run`](Self::run), for a module that has just been verified, and with a processor and features.
     pub fn run_verified(&mut self, pipeline: &Pipeline, module: &mut Module, options: &Compile) -> Result<(), Error> {
+        let pipeline = &pipeline.for_module(module);
         self.run_stages(&mut Progress::new(pipeline, options, true), pipeline.stages(), module)
     }
 
@@ -50,6 +52,7 @@ impl Driver {
         options: &Compile,
         product: Product,
     ) -> Result<Vec<u8>, Error> {
+        let pipeline = &pipeline.for_module(module);
         let (stages, last) = match pipeline.stages() {
             [stages @ .., Stage::Llvm(last)] => (stages, Some(last)),
             stages => (stages, None),

@@ -43,7 +43,7 @@ fn join(pieces: &[Piece], part: fn(&Piece) -> &str) -> String {
 #[derive(Clone, Debug)]
 pub struct Batch {
     restored: Vec<&'static str>,
-    pieces: Vec<Piece>,
+    pub(super) pieces: Vec<Piece>,
     needs: Needs,
 }
 

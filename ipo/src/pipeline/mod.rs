@@ -68,6 +68,21 @@ impl Pipeline {
         }
     }
 
+    /// The pipeline without the passes that are [idle](Pass::is_idle_on) on a module, which then split no batch.
+    pub fn for_module(&self, module: &Module) -> Self {
+        let mut pipeline = Self { stages: Vec::new(), alias_analyses: self.alias_analyses.clone() };
+        for stage in &self.stages {
+            match stage {
+                Stage::Ours(group) => {
+                    let busy = group.passes.iter().filter(|pass| !pass.is_idle_on(module));
+                    busy.for_each(|pass| pipeline.push_shared(Arc::clone(pass)));
+                }
+                Stage::Llvm(batch) => batch.pieces.iter().for_each(|piece| pipeline.push_llvm(piece.clone())),
+            }
+        }
+        pipeline
+    }
+
     /// The stages, in order. The `surmise` crate's driver runs both kinds.
     pub fn stages(&self) -> &[Stage] {
         &self.stages
