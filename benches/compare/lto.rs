@@ -25,7 +25,13 @@ pub fn compare(programs: &[Input], track: &Track) -> Result<Table> {
         for (build, figures) in builds.iter().zip(&mut figures) {
             let counted =
                 Command::new("valgrind").args(instructions::VALGRIND).arg(build).output().context("valgrind")?;
-            ensure!(counted.stdout == expected.as_bytes(), "{} prints the wrong text", build.display());
+            ensure!(counted.status.success(), "{}: {}", program.name, String::from_utf8_lossy(&counted.stderr));
+            ensure!(
+                counted.stdout == expected.as_bytes(),
+                "{} prints the wrong text for {}",
+                build.display(),
+                program.name
+            );
             figures[0] = code_bytes(build)? as f64 / 1e3;
             figures[1] = instructions::count(&counted.stderr).context("valgrind gave no count")? as f64 / 1e6;
         }
@@ -62,10 +68,10 @@ fn build_theirs(module: &Path) -> Result<PathBuf> {
     Ok(program)
 }
 
-/// The next argument is the program to write.
+/// The next argument is the program to write. It gets no debug info, since valgrind 3.19 gives up on DWARF 5.
 fn linker(input: &Path) -> Command {
     let mut clang = Command::new("clang++-22");
-    clang.arg(input).args(["-fuse-ld=lld", "-w"]).args(LIBRARIES).arg("-o");
+    clang.arg(input).args(["-fuse-ld=lld", "-Wl,--strip-debug", "-w"]).args(LIBRARIES).arg("-o");
     clang
 }
 
