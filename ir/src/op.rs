@@ -292,6 +292,13 @@ pub struct Call {
 }
 
 impl Call {
+    /// Whether the call is promised to take no stack, so that nothing may come between it and its `ret`.
+    #[inline]
+    pub fn is_guaranteed_tail(&self) -> bool {
+        self.tail == Some(Tail::Must)
+            || self.tail == Some(Tail::May) && matches!(self.conv.keyword(), Some("tailcc" | "swifttailcc"))
+    }
+
     /// A C call with no attributes, bundles or tail marker.
     pub const fn plain(ty: Type) -> Self {
         Self { ty, attrs: AttrList::EMPTY, bundles: Bundles::NONE, conv: CallConv::C, tail: None }

@@ -3,7 +3,7 @@
 use surmise_ir::{Attr, Constant, Func, Module, Slot, Value};
 
 use crate::lattice::{Lattice, Potential};
-use crate::queries::is_passed_in_memory;
+use crate::queries::{Passed, is_passed_in_memory};
 use crate::{Arg, Attribute, Cx, InformationCache, Stage};
 
 /// What all live calls pass to a parameter.
@@ -22,8 +22,20 @@ impl Attribute for ArgValue {
     }
 
     fn update(cx: &Cx<'_>, arg: Arg) -> Potential {
-        cx.meet_passed(arg, |passed| portable(cx.module, passed.call.code.potential(passed.call.inst, passed.value)))
+        cx.meet_passed(arg, |passed| match passed.site.is_direct() || may_bypass_broker(&passed) {
+            true => portable(cx.module, passed.call.code.potential(passed.call.inst, passed.value)),
+            false => Potential::Unknown,
+        })
     }
+}
+
+/// Whether a callback may name a pointer's target itself. The broker must promise nothing about the way to that.
+fn may_bypass_broker(&Passed { call, index, value, .. }: &Passed<'_>) -> bool {
+    let module = call.code.module;
+    !module.is_ptr_like(call.code.ty(value))
+        || call.callee.is_some_and(|broker| module[broker].body.is_none())
+            && !call.states(Slot::Function, Attr::Memory)
+            && ![Attr::NoAlias, Attr::Initializes].iter().any(|&attr| call.states(Slot::Param(index), attr))
 }
 
 /// What all live `ret`s of a function return.

@@ -197,7 +197,7 @@ impl Demand {
 
     /// What follows for a pointer from this demand on another, which lies `offset` from it.
     pub fn on_base(self, offset: Offset, null_is_valid: bool) -> Self {
-        if offset == Offset::ZERO {
+        if offset.exact() == Some(0) && offset.in_bounds {
             return self;
         }
         let size = self.bytes.run_from(0);

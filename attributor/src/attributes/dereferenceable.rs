@@ -189,10 +189,16 @@ impl ValueAttribute for Dereferenceable {
         &Pointee { extent: AtLeast(size), life }: &Pointee,
     ) {
         let stated = |attr| target.attrs(cx.module).int(attr).unwrap_or(0);
-        // At a call's operand the attribute is about that moment. Anywhere else LLVM takes it to last.
+        let frees_nothing = |call| {
+            cx.body(target.func)
+                .and_then(|code| code.call(call))
+                .is_some_and(|call| call.is_nofree() && call.is_nosync())
+        };
+        // LLVM takes the attribute to last: until the callee returns, and on a result for good.
         let size = match (life, target.call, target.slot) {
             _ if size == u64::MAX => 0,
-            (Life::Always | Life::Caller | Life::Frame, ..) | (Life::Now, Some(_), Slot::Param(_)) => size,
+            (Life::Always | Life::Caller | Life::Frame, ..) => size,
+            (Life::Now, Some(call), Slot::Param(_)) if frees_nothing(call) => size,
             (Life::Now, None, Slot::Param(index)) => size.min(cx.get::<Unstale>(Arg { func: target.func, index }).0),
             _ => 0,
         };

@@ -1,12 +1,15 @@
 //! Constant fields of aggregates that are not constant as a whole, such as the tag of a returned pair.
 
 use surmise_ir::analysis::fold::member;
-use surmise_ir::{Bundles, Flags, Inst, Op, Tail, Value};
+use surmise_ir::{Bundles, Flags, Inst, Op, Value};
 
 use super::constants::portable;
 use crate::lattice::{Lattice, Potential};
 use crate::queries::Code;
 use crate::{Attribute, Cx, InformationCache, Key, Position, Stage, Subject};
+
+/// How many members of an aggregate are followed. Each takes a node for every instruction that passes it on.
+const MAX_FIELDS: u32 = 16;
 
 /// What one field may be. [`Flow`](super::Flow) reads it for an `extractvalue`.
 pub struct FieldValue;
@@ -34,6 +37,7 @@ impl Attribute for FieldValue {
 
     fn applies(cache: &InformationCache<'_>, field: Field) -> bool {
         match field.of {
+            _ if field.index >= MAX_FIELDS => false,
             Position::Return(func) => cache.is_exact(func),
             Position::Arg(_) => false,
             Position::Inst(func, inst) => cache.module[func].body.as_ref().is_some_and(|body| {
@@ -60,7 +64,7 @@ impl Attribute for FieldValue {
             (Op::Phi, _) => Potential::meet_all(code.live_incoming(inst).map(|(value, _)| field_of(inst, value))),
             _ => code
                 .call(inst)
-                .filter(|call| call.site.call.bundles == Bundles::NONE && call.site.call.tail != Some(Tail::Must))
+                .filter(|call| call.site.call.bundles == Bundles::NONE && !call.site.call.is_guaranteed_tail())
                 .and_then(|call| call.callee)
                 .map_or(Potential::Unknown, |callee| cx.get::<Self>(Field { of: Position::Return(callee), index })),
         }

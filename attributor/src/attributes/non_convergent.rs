@@ -31,10 +31,12 @@ impl Attribute for NonConvergent {
             cx.blame(|| Cause::Instruction(site.caller, site.inst, "is called with an operand bundle".to_owned()));
             return false;
         }
-        code.live_calls().all(|call| match call.callee {
-            // Front ends mark every call, so the callee's body overrules the mark.
-            Some(callee) if cx.is_exact(callee) => call.site.call.bundles == Bundles::NONE && cx.get::<Self>(callee),
-            callee => !call.has(Attr::Convergent) && callee.is_none_or(|callee| cx.get::<Self>(callee)),
+        code.live_calls().all(|call| match call.callee.or(call.site.callee.as_func()) {
+            // Front ends mark every call and every definition, so the callee's body overrules both marks.
+            Some(callee) if call.callee.is_some() && cx.is_exact(callee) && cx.states(callee, Attr::Convergent) => {
+                call.site.call.bundles == Bundles::NONE && cx.get::<Self>(callee)
+            }
+            callee => !call.has(Attr::Convergent) && callee.is_none_or(|callee| !cx.states(callee, Attr::Convergent)),
         })
     }
 

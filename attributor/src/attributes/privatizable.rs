@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use surmise_ir::analysis::Use;
 use surmise_ir::{Align, Attr, Body, Bundles, Capture, Func, ModRef, Op, Slot, Type, TypeKind, Value};
 
-use super::{Memory, Rewritable, WillReturn};
+use super::{Memory, NoSync, Rewritable, WillReturn};
 use crate::cache::Site;
 use crate::lattice::{AtMost, Lattice};
 use crate::queries::{MemoryAccess, Offset};
@@ -193,7 +193,7 @@ fn can_load(cx: &Cx<'_>, site: Site, arg: Arg, copy: &PrivateCopy) -> bool {
             matches!(body[slot].op, Op::Alloca { ty, .. } if fits(ty, offset))
                 && module.as_unsigned(body.operands(slot)[0]).is_some_and(|count| count > 0)
                 && (module.func_attrs(arg.func, Slot::Param(arg.index)).has(Attr::NoAlias)
-                    || !cx.get::<Memory>(arg.func).anywhere().contains(ModRef::WRITE)
+                    || !cx.get::<Memory>(arg.func).anywhere().contains(ModRef::WRITE) && cx.get::<NoSync>(arg.func)
                     || has_no_other_route(cx, site, arg.index, slot.into()))
         }
         _ => false,

@@ -6,6 +6,7 @@ use surmise_ir::{
 
 use super::{Memory, NoSync, NoUnwind, WillReturn};
 use crate::cache::UnreadWrites;
+use crate::queries::is_volatile_intrinsic;
 use crate::{Attribute, Cx, InformationCache, Stage};
 
 /// How many `getelementptr`s are looked through for the object that a pointer points into.
@@ -110,6 +111,7 @@ fn is_idle_call(cx: &Cx<'_>, body: &Body, inst: Inst) -> bool {
     match (cx.intrinsic(callee), site.args) {
         (Some(Intrinsic::Assume), args) => args == [Value::TRUE],
         (Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd), &[slot]) => slot.is_constant(),
+        (Some(intrinsic), args) if is_volatile_intrinsic(intrinsic, args) => false,
         _ => cx.get::<Removable>(callee) || states_no_effect(&[own, cx.attrs_of(callee)]),
     }
 }

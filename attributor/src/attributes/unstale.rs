@@ -4,7 +4,7 @@
 //! test that keeps it from freed memory, in the function or in a callee that it inlines.
 
 use surmise_ir::analysis::{Use, library};
-use surmise_ir::{Capture, CastOp, Op, Value};
+use surmise_ir::{BinaryOp, Capture, CastOp, Op, Value};
 
 use super::{Epochs, NoFree, NoSync};
 use crate::lattice::{AtLeast, Lattice};
@@ -46,7 +46,11 @@ impl Attribute for Unstale {
 fn safe_at(code: &Code<'_>, pointer: Value, at: Use) -> AtLeast {
     let is_fresh = || code.cx.summary::<Epochs>(code.func).nothing_freed(code, pointer, at.inst.into());
     let is_safe = match (code.body[at.inst].op, code.access(at.inst), code.call(at.inst)) {
-        (Op::ICmp(_) | Op::Ret | Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr), ..) => true,
+        (Op::ICmp(_) | Op::Ret | Op::Cast(CastOp::PtrToAddr), ..) => true,
+        // Any other number may become the pointer again.
+        (Op::Cast(CastOp::PtrToInt), ..) => code
+            .live_uses(at.inst.into())
+            .all(|at| matches!(code.body[at.inst].op, Op::ICmp(_) | Op::Binary(BinaryOp::Sub))),
         (_, Some(access), _) => access.operand == at.index && is_fresh(),
         (_, _, Some(call)) if (at.index as usize) < call.site.args.len() => {
             let usage = call.usage(at.index);

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use surmise_ir::analysis::{Cfg, Dominators, Use, Uses};
-use surmise_ir::{Body, Bundles, CallConv, Constant, EntityRef, Inst, Module, Op, Type, Value};
+use surmise_ir::{Body, Bundles, CallConv, CastOp, Constant, EntityRef, Inst, Module, Op, Type, Value};
 
 /// A body's instructions by kind, each list in source order, and its control and data flow.
 pub struct BodyIndex {
@@ -25,6 +25,7 @@ pub struct BodyIndex {
     pub(super) mentions: Vec<Mention>,
     /// Each call that has operand bundles.
     pub(super) bundled: Vec<Inst>,
+    pub(super) casts_address_spaces: bool,
     order: Vec<u32>,
     dominators: OnceLock<Dominators>,
 }
@@ -50,6 +51,7 @@ impl BodyIndex {
             handlers: Vec::new(),
             mentions: Vec::new(),
             bundled: Vec::new(),
+            casts_address_spaces: false,
             order: vec![0; body.inst_capacity()],
             dominators: OnceLock::new(),
         };
@@ -64,6 +66,7 @@ impl BodyIndex {
                     index.accesses.push(inst);
                 }
                 Op::Alloca { .. } => index.slots.push(inst),
+                Op::Cast(CastOp::AddrSpaceCast) => index.casts_address_spaces = true,
                 Op::Ret => index.returns.push(inst),
                 Op::Resume | Op::CleanupRet => index.handlers.push(inst),
                 ref op if op.is_eh_pad() => index.handlers.push(inst),

@@ -133,6 +133,24 @@ impl CallGraph {
     }
 }
 
+/// The functions that are on a cycle of calls with known callees, whether those are stated to end or not.
+pub struct SeenRecursion(FixedBitSet);
+
+impl SeenRecursion {
+    /// Whether the function is one of them.
+    pub fn contains(&self, func: Func) -> bool {
+        self.0.contains(func.index())
+    }
+}
+
+impl ModuleEntry for SeenRecursion {
+    fn build(cache: &InformationCache<'_>) -> Self {
+        let [mut all, _] = CallGraph::edges(cache);
+        all.retain(|&(from, _)| from != cache.module.functions.len());
+        Self(on_cycles(all))
+    }
+}
+
 fn on_cycles(edges: Vec<(usize, usize)>) -> FixedBitSet {
     let mut on_cycle: FixedBitSet = edges.iter().filter(|(from, to)| from == to).map(|&(from, _)| from).collect();
     let graph =

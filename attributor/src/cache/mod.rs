@@ -11,7 +11,7 @@ use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 
 pub use body::BodyIndex;
-pub use call_graph::{CallGraph, CalleeSet};
+pub use call_graph::{CallGraph, CalleeSet, SeenRecursion};
 pub(crate) use origins::returns_its_pointer;
 pub use origins::{Origin, Origins};
 use rayon::prelude::*;

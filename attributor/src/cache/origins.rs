@@ -1,9 +1,9 @@
 //! Which kinds of memory each pointer of a body may point to.
 
 use surmise_ir::analysis::fold::base_and_offset;
-use surmise_ir::{Attr, Body, CastOp, Constant, EntityRef, Func, Global, Inst, Intrinsic, Op, Slot, Value};
+use surmise_ir::{Attr, Body, CastOp, Constant, EntityRef, Func, Global, Inst, Intrinsic, Op, Slot, Type, Value};
 
-use super::{BodyEntry, InformationCache};
+use super::{BodyEntry, InformationCache, ModuleEntry};
 
 bitflags::bitflags! {
     /// Memory that callers can see. A pointer to a stack slot, to a constant or to nothing has no origin.
@@ -18,8 +18,17 @@ bitflags::bitflags! {
 
 /// The origin of each pointer in a body.
 pub struct Origins {
-    func: Func,
     insts: Vec<Origin>,
+}
+
+/// Whether null may get to where it is an address: to a function that says so, or to another address space.
+struct ReachesNull(bool);
+
+impl ModuleEntry for ReachesNull {
+    fn build(cache: &InformationCache<'_>) -> Self {
+        let casts = |func| cache.indexed(func).is_some_and(|(_, index)| index.casts_address_spaces);
+        Self(cache.module.funcs().any(|func| cache.states(func, Attr::NullPointerIsValid) || casts(func)))
+    }
 }
 
 /// Where an instruction gets its pointer.
@@ -38,7 +47,7 @@ impl Origins {
             Value::Block(_) => Origin::empty(),
             _ => match (module.as_constant(pointer), base_and_offset(module, pointer)) {
                 (Some(Constant::Undef(_) | Constant::Poison(_)), _) => Origin::empty(),
-                (Some(&Constant::Null(ty)), _) if !cache.null_is_valid(self.func, ty) => Origin::empty(),
+                (Some(&Constant::Null(ty)), _) if ty == Type::PTR && !cache.entry::<ReachesNull>().0 => Origin::empty(),
                 (_, Some((Global::Var(var), _))) if module[var].constant => Origin::empty(),
                 (_, Some(_)) => Origin::OTHER,
                 // A number may be the address of anything that has escaped.
@@ -84,7 +93,7 @@ pub(crate) fn returns_its_pointer(intrinsic: Intrinsic) -> bool {
 impl BodyEntry for Origins {
     fn build(cache: &InformationCache<'_>, func: Func, body: &Body) -> Self {
         let (_, index) = cache.indexed(func).expect("the function has a body");
-        let mut origins = Self { func, insts: vec![Origin::empty(); body.inst_capacity()] };
+        let mut origins = Self { insts: vec![Origin::empty(); body.inst_capacity()] };
         let is_pointer = |inst: Inst| cache.module.is_ptr_like(body[inst].ty);
         let mut grown = Vec::new();
         for inst in body.insts().filter(|&inst| is_pointer(inst)) {

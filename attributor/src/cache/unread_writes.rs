@@ -75,7 +75,7 @@ impl Walk<'_> {
         let (user, operands) = (&body[at.inst], body.operands(at.inst));
         let list = match (user.op, at.index) {
             (Op::Gep(_) | Op::Cast(CastOp::AddrSpaceCast), 0) => &mut self.derived,
-            (Op::Store(access), 1) if access.ordering <= Some(Ordering::Monotonic) => &mut self.writes,
+            (Op::Store(access), 1) if access.ordering <= Some(Ordering::Unordered) => &mut self.writes,
             (Op::Call(call), 0) if call.bundles == Bundles::NONE && call.tail != Some(Tail::Must) => {
                 let callee = operands.last().and_then(|callee| callee.as_func());
                 match (callee.and_then(|callee| self.cache.intrinsic(callee)), operands) {

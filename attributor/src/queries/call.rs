@@ -121,13 +121,13 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// Whether the call does something that must be kept although no memory shows it: a volatile copy, or
+    /// Whether the call does something that must be kept although no memory shows it: a volatile intrinsic, or
     /// assembly with side effects.
     #[inline]
     pub fn is_volatile(&self) -> bool {
         match self.code.module.as_constant(self.site.callee) {
             Some(Constant::Asm(asm)) => asm.side_effect,
-            _ => self.memory_copy().is_some_and(|copy| copy.is_volatile),
+            _ => self.intrinsic().is_some_and(|intrinsic| is_volatile_intrinsic(intrinsic, self.site.args)),
         }
     }
 
@@ -143,6 +143,24 @@ impl<'a> Call<'a> {
     pub fn has_harmless_bundles(&self) -> bool {
         !self.bundle_access().contains(ModRef::WRITE)
     }
+}
+
+/// Whether an intrinsic has a flag for volatile accesses, and it is set.
+#[inline]
+pub(crate) fn is_volatile_intrinsic(intrinsic: Intrinsic, args: &[Value]) -> bool {
+    use Intrinsic::*;
+    let flag = match intrinsic {
+        MatrixColumnMajorLoad => 2,
+        Memcpy
+        | MemcpyInline
+        | Memmove
+        | Memset
+        | MemsetInline
+        | ExperimentalMemsetPattern
+        | MatrixColumnMajorStore => 3,
+        _ => return false,
+    };
+    args.get(flag) != Some(&Value::FALSE)
 }
 
 /// Whether a parameter stands for memory that the call sets up, and not for the pointer that was passed.

@@ -14,8 +14,8 @@ mod stack;
 mod trace;
 mod values;
 
-pub(crate) use call::is_passed_in_memory;
 pub use call::{Call, MemoryCopy};
+pub(crate) use call::{is_passed_in_memory, is_volatile_intrinsic};
 pub use code::{Code, MemoryAccess, Passed, synchronizes};
 pub use conditions::Guard;
 pub use guards::Point;

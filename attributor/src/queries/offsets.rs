@@ -13,19 +13,22 @@ pub struct Offset {
     constant: i64,
     /// What all other steps are multiples of; zero if there are none.
     stride: u64,
+    /// The width of an index, up to 32 bits.
+    bits: u8,
     /// Whether every step stays within one object.
     pub in_bounds: bool,
 }
 
 impl Offset {
     /// No step at all.
-    pub const ZERO: Self = Self { constant: 0, stride: 0, in_bounds: true };
+    pub const ZERO: Self = Self { constant: 0, stride: 0, bits: 32, in_bounds: true };
 
     /// What a `getelementptr` adds to its base, unless the instruction is something else or gives a vector.
     pub fn of(module: &Module, body: &Body, inst: Inst) -> Option<Self> {
         let Op::Gep(source) = body[inst].op else { return None };
         let bits = module.data_layout.index_bits(module.address_space(body[inst].ty)?);
-        let mut offset = Self { in_bounds: body[inst].flags.contains(Flags::INBOUNDS), ..Self::ZERO };
+        let mut offset =
+            Self { bits: bits.clamp(1, 32) as u8, in_bounds: body[inst].flags.contains(Flags::INBOUNDS), ..Self::ZERO };
         for step in module.data_layout.gep_steps(module, source, &body.operands(inst)[1..]) {
             let (constant, stride) = match step {
                 Some(GepStep::Field(bytes)) => (bytes as i64, 0),
@@ -35,7 +38,7 @@ impl Offset {
                 },
                 None => return Some(Self { stride: 1, ..offset }),
             };
-            offset = offset.then(Self { constant, stride, in_bounds: true });
+            offset = offset.then(Self { constant, stride, ..Self::ZERO });
         }
         // A sum that the index width cannot hold has wrapped.
         if bits > 64 || sign_extend(offset.constant as u128, bits) != offset.constant.into() {
@@ -49,13 +52,14 @@ impl Offset {
         Self {
             constant: self.constant.wrapping_add(next.constant),
             stride: gcd(self.stride, next.stride),
+            bits: self.bits.min(next.bits),
             in_bounds: self.in_bounds && next.in_bounds,
         }
     }
 
     /// The distance in bytes, if it is always the same. Far ones count as unknown, since they may have wrapped.
     pub fn exact(self) -> Option<i64> {
-        (self.stride == 0 && self.constant.unsigned_abs() < 1 << 31).then_some(self.constant)
+        (self.stride == 0 && self.constant.unsigned_abs() < 1 << (self.bits - 1)).then_some(self.constant)
     }
 
     /// The sum of the constant steps.

@@ -3,7 +3,7 @@
 use surmise_ir::analysis::Cycles;
 use surmise_ir::analysis::library::{self, Allocation, Contents};
 use surmise_ir::metadata::MdKind;
-use surmise_ir::{Align, Body, Func, Inst, Slot, Tail, TargetInfo, Type, Value};
+use surmise_ir::{Align, Body, Captures, Func, Inst, Slot, Tail, TargetInfo, Type, Value};
 
 use super::Code;
 use crate::InformationCache;
@@ -38,15 +38,20 @@ impl BodyEntry for Cycles {
     }
 }
 
-/// Whether any access of the module has `!invariant.group`.
-struct HasInvariantGroups(bool);
+/// Whether any access of the module has `!invariant.group`, and whether any has `!invariant.load`.
+struct Invariants {
+    groups: bool,
+    loads: bool,
+}
 
-impl ModuleEntry for HasInvariantGroups {
+impl ModuleEntry for Invariants {
     fn build(cache: &InformationCache<'_>) -> Self {
-        let mut bodies = cache.module.funcs().filter_map(|func| cache.indexed(func));
-        Self(bodies.any(|(body, index)| {
-            index.accesses.iter().any(|&inst| body.metadata.attachment(inst, MdKind::INVARIANT_GROUP).is_some())
-        }))
+        let any_has = |kind| {
+            let mut bodies = cache.module.funcs().filter_map(|func| cache.indexed(func));
+            bodies
+                .any(|(body, index)| index.accesses.iter().any(|&inst| body.metadata.attachment(inst, kind).is_some()))
+        };
+        Self { groups: any_has(MdKind::INVARIANT_GROUP), loads: any_has(MdKind::INVARIANT_LOAD) }
     }
 }
 
@@ -73,14 +78,16 @@ impl Code<'_> {
         let (frees, users) = self.stays_within(inst, &allocation).or_else(|| self.is_soon_freed(inst, &allocation))?;
         let is_tied = |&user: &Inst| self.body[user].op.call().is_some_and(|call| call.tail == Some(Tail::Must));
         let is_zeroed = allocation.contents == Contents::Zeroed;
-        (!users.iter().any(is_tied)).then_some(OnStack { size, align, is_zeroed, frees, users })
+        // The zeros would be written to memory that an invariant load may read.
+        let is_fixed = is_zeroed && self.cx.entry::<Invariants>().loads;
+        (!users.iter().any(is_tied) && !is_fixed).then_some(OnStack { size, align, is_zeroed, frees, users })
     }
 
     /// Whether metadata may rest on each iteration of a loop getting a block of its own.
     fn needs_own_instances(&self, allocation: Inst) -> bool {
         self.repeats(allocation)
             && (self.body.metadata.attachment(allocation, MdKind::ACCESS_GROUP).is_some()
-                || self.cx.entry::<HasInvariantGroups>().0)
+                || self.cx.entry::<Invariants>().groups)
     }
 
     fn repeats(&self, inst: Inst) -> bool {
@@ -109,8 +116,9 @@ impl Code<'_> {
                 Manner::Opaque => {
                     let call = code.call(accessor.inst)?;
                     // Instances that share a slot have equal addresses.
-                    let keeps_nothing =
-                        || call.all_attrs(Slot::Param(accessor.operand)).any(|attrs| attrs.captures().other.is_empty());
+                    let keeps_nothing = || {
+                        call.all_attrs(Slot::Param(accessor.operand)).any(|attrs| attrs.captures() == Captures::NONE)
+                    };
                     call.usage(accessor.operand).nofree
                         && (!repeats || keeps_nothing())
                         && (!self.has_private_stack() || call.is_nosync())
@@ -141,7 +149,9 @@ impl Code<'_> {
         let is_sure = !self.has_private_stack()
             && self.is_live(free)
             && !self.live_uses(inst.into()).any(frees_elsewhere)
-            && between.iter().all(|&next| self.hands_on_control(next));
+            && between.iter().all(|&next| self.hands_on_control(next))
+            // A `realloc` that fails leaves the block to be freed.
+            && between.iter().filter_map(|&next| self.call(next)).all(|call| call.is_nofree());
         is_sure.then(|| (vec![(self.func, free)], between))
     }
 

@@ -95,10 +95,8 @@ impl Body {
     /// Follow it with [`Body::repair`].
     pub fn fold_terminator(&mut self, block: Block, target: Block) {
         let old = self.terminator(block);
-        let new = self.end_block(block, Op::Br, &[target.into()], old);
-        if let Some(hints) = self.metadata.attachment(old, MdKind::LOOP) {
-            self.metadata.set_attachment(new, MdKind::LOOP, hints);
-        }
+        // `!llvm.loop` goes, since the edge that is left may close another loop.
+        self.end_block(block, Op::Br, &[target.into()], old);
         self.remove_inst(old);
     }
 

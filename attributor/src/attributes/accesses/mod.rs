@@ -125,10 +125,10 @@ pub struct Accessed {
 }
 
 impl Accessed {
-    /// The length of the prefix that all accesses, and all pointers, stay within.
+    /// The length of the prefix that all accesses, and all pointers, stay within. One just past it could equal another object.
     #[doc(alias = "AAAllocationInfo")]
     pub fn used_bytes(&self) -> Option<u64> {
-        self.accessors.iter().try_fold(self.furthest?, |used, accessor| match accessor.manner {
+        self.accessors.iter().try_fold(self.furthest? + 1, |used, accessor| match accessor.manner {
             Manner::Pass(_) | Manner::Free => Some(used),
             _ => Some(used.max(u64::try_from(accessor.offset?).ok()? + accessor.size?)),
         })

@@ -20,6 +20,9 @@ const MAX_WIDE_STORES: usize = 16;
 /// How many uses within callees are followed, beyond one for each use of the object itself.
 const MAX_CALLEE_USES: usize = 48;
 
+/// How many phis and selects are followed. Many objects may share them.
+const MAX_JOINS: usize = 128;
+
 /// How many offsets of one pointer are told apart.
 const MAX_OFFSETS: usize = 4;
 
@@ -33,6 +36,7 @@ pub struct Trail {
     /// The offsets that each derived pointer has been followed with. `None` stands for all.
     offsets: FxHashMap<(Func, Value), SmallVec<[Option<i64>; 1]>>,
     callee_uses: usize,
+    joins: usize,
     is_started: bool,
 }
 
@@ -117,9 +121,14 @@ impl Walk<'_> {
         let offset = offset.filter(|_| known.len() < MAX_OFFSETS);
         known.push(offset);
         self.note_offset(offset);
-        let uses = self.signals.cx.indexed(func).map_or(&[][..], |(_, index)| index.uses.of(pointer));
+        let (body, index) = self.signals.cx.indexed(func).expect("a pointer is followed within a body");
+        let uses = index.uses.of(pointer);
+        let is_join = pointer.as_inst().is_some_and(|inst| matches!(body[inst].op, Op::Phi | Op::Select));
         self.trail.callee_uses += if is_in_callee { uses.len() } else { 0 };
-        if 2 * self.trail.callee_uses > MAX_CALLEE_USES + self.trail.uses.len() + uses.len() {
+        self.trail.joins += usize::from(is_join);
+        if self.trail.joins > MAX_JOINS
+            || 2 * self.trail.callee_uses > MAX_CALLEE_USES + self.trail.uses.len() + uses.len()
+        {
             self.signals.cx.report_limit();
             return self.escape();
         }
@@ -193,6 +202,9 @@ impl Walk<'_> {
         } else if let Some(callee) = call.callee.filter(is_param) {
             self.record(code, token, (ModRef::empty(), Manner::Pass(callee)), None);
             self.follow(callee, Value::Arg(at.index), offset, true);
+        } else if call.callee.is_some_and(|callee| code.cx.is_exact(callee)) {
+            // A variadic operand would be a second way into a body whose accesses may be listed.
+            self.escape();
         } else if stated().any(|attrs| !(attrs.captures().other | attrs.captures().ret).intersects(Capture::PROVENANCE))
         {
             let effects = call.all_attrs(Slot::Function).map(|attrs| attrs.memory().at(Location::Arg));

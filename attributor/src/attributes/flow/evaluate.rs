@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use surmise_ir::analysis::fold::{self, base_and_offset};
 use surmise_ir::{
-    Attr, Bundles, CallSite, Constant, Flags, Func, Global, Inst, Intrinsic, Op, Ordering, Slot, Tail, Type, Value,
+    Attr, Bundles, CallSite, Constant, Flags, Func, Global, Inst, Intrinsic, Op, Ordering, Slot, Type, Value,
 };
 
 use super::Exits;
@@ -42,7 +42,7 @@ impl Propagation<'_> {
     pub(super) fn goes_on(&self, inst: Inst) -> bool {
         let Some(call) = self.body[inst].op.call() else { return true };
         // Nothing can come between such a call and its `ret`.
-        call.tail == Some(Tail::Must)
+        call.is_guaranteed_tail()
             || !self.module.attrs(call.attrs, Slot::Function).has(Attr::NoReturn)
                 && !self.holds_of_callees::<NoReturn>(inst)
     }
@@ -114,7 +114,7 @@ impl Propagation<'_> {
             // A `freeze` is one value where its operand may be many, so only a literal passes.
             Op::Freeze => fold::fold(self.module, &Op::Freeze, Flags::empty(), ty, operands)
                 .map_or(Potential::Unknown, Potential::Constant),
-            Op::Call(call) | Op::Invoke(call) if call.tail != Some(Tail::Must) => {
+            Op::Call(call) | Op::Invoke(call) if !call.is_guaranteed_tail() => {
                 self.cx.assumed_value(self.func, inst).unwrap_or_else(|| self.result_of(inst))
             }
             Op::Load(_) => self.cx.assumed_value(self.func, inst).unwrap_or_else(|| self.loaded(inst)),

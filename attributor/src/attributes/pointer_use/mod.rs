@@ -4,7 +4,7 @@
 
 mod walk;
 
-use surmise_ir::{Attr, AttrValue, Attrs, Capture, Captures, Location, ModRef, Op, Slot, Type, Value};
+use surmise_ir::{Attr, AttrValue, Attrs, Capture, Captures, Intrinsic, Location, ModRef, Op, Slot, Type, Value};
 
 use super::{NoFree, NoUnwind, WillReturn};
 use crate::cache::returns_its_pointer;
@@ -41,8 +41,14 @@ impl Attribute for PointerUse {
 
     fn known(cache: &InformationCache<'_>, arg: Arg) -> Usage {
         let stated = Usage::stated(cache.module.func_attrs(arg.func, Slot::Param(arg.index)));
-        // Front ends say `readonly` of such functions as `memcpy`, and not of atomic ones.
-        Usage { is_plain: stated.is_plain || !cache.is_exact(arg.func), ..stated }
+        use Intrinsic::{MemcpyElementUnorderedAtomic, MemmoveElementUnorderedAtomic, MemsetElementUnorderedAtomic};
+        // `readonly` allows an atomic load. Only intrinsics and the C library, which is `nocallback`, make none.
+        let is_library = cache.module[arg.func].body.is_none() && cache.states(arg.func, Attr::NoCallback);
+        let is_atomic = matches!(
+            cache.intrinsic(arg.func),
+            Some(MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic)
+        );
+        Usage { is_plain: stated.is_plain || is_library && !is_atomic, ..stated }
     }
 
     fn applies(cache: &InformationCache<'_>, arg: Arg) -> bool {
@@ -152,7 +158,7 @@ impl Call<'_> {
         if self.states(Slot::Param(index), Attr::ByVal) {
             return Usage::accessed(ModRef::READ);
         }
-        if self.is_volatile() && self.memory_copy().is_some() {
+        if self.is_volatile() && self.intrinsic().is_some() {
             return Usage::volatile();
         }
         if index == 0 && self.intrinsic().is_some_and(returns_its_pointer) {

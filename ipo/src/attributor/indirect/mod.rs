@@ -14,7 +14,7 @@ use surmise_attributor::attributes::{Callees, Referents};
 use surmise_attributor::cache::CalleeSet;
 use surmise_attributor::queries::{Call, Code};
 use surmise_ir::metadata::{Md, MdKind, MdOperand, Node};
-use surmise_ir::{Attr, Func, Inst, Op, Slot, Tail, Type, Value};
+use surmise_ir::{Attr, Func, Inst, Op, Slot, Type, Value};
 
 use super::{Session, Unsound};
 
@@ -159,7 +159,7 @@ fn dispatch(call: &Call<'_>, funcs: &[Func], is_complete: bool) -> Option<Dispat
 fn may_copy(call: &Call<'_>) -> bool {
     let is_tied =
         |index| [Attr::InAlloca, Attr::Preallocated].iter().any(|&attr| call.states(Slot::Param(index), attr));
-    call.site.call.tail != Some(Tail::Must)
+    !call.site.call.is_guaranteed_tail()
         && ![Attr::Convergent, Attr::NoDuplicate, Attr::ReturnsTwice].iter().any(|&attr| call.has(attr))
         && !(0..call.site.args.len() as u32).any(is_tied)
         && !call.code.cx.states(call.code.func, Attr::MinSize)

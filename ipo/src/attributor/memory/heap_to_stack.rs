@@ -1,7 +1,7 @@
 //! Moves small heap blocks into their function's frame.
 
 use surmise_attributor::attributes::Object;
-use surmise_attributor::cache::CallGraph;
+use surmise_attributor::cache::{CallGraph, SeenRecursion};
 use surmise_attributor::queries::OnStack;
 use surmise_attributor::{Cx, Edits, FlowEdit};
 use surmise_ir::metadata::MdKind;
@@ -30,7 +30,7 @@ pub fn plan(cx: &Cx<'_>, objects: &[Object]) -> Vec<Move> {
         let Some(slot) = cx.body(func).and_then(|code| code.on_stack(call, MAX_BYTES - spent)) else { continue };
         let (graph, bytes) = (cx.entry::<CallGraph>(), slot.size.next_multiple_of(slot.align.bytes()));
         let limit = if graph.may_recurse(func) { MAX_REENTRANT_BYTES } else { MAX_BYTES };
-        if graph.is_on_direct_cycle(func) || spent + bytes > limit {
+        if spent + bytes > limit || graph.may_recurse(func) && cx.entry::<SeenRecursion>().contains(func) {
             continue;
         }
         spent += bytes;

@@ -11,7 +11,7 @@ declare void @_ZdlPv(ptr) nobuiltin
 declare void @borrow(ptr captures(none)) nofree
 declare void @may_free(ptr captures(none))
 declare void @keep(ptr) nofree
-declare void @keep_and_return(ptr) nounwind willreturn
+declare void @keep_and_return(ptr) nofree nounwind willreturn
 declare i32 @personality(...)
 
 define void @borrowed() {

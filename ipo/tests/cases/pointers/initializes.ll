@@ -1,7 +1,7 @@
 ; run: attributor-light
 @kept = global ptr null
 declare void @unknown()
-declare void @fills(ptr captures(none) writeonly initializes((0, 4))) nosync
+declare void @fills(ptr captures(none) writeonly initializes((0, 4))) nosync nocallback
 declare void @reads(ptr captures(none))
 declare void @exit() noreturn
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
