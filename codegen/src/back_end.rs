@@ -46,13 +46,15 @@ impl Llvm {
         let run =
             Run { llvm_args: vec!["-print-after-all".to_owned()], options, product: Product::Code, ..Run::default() };
         let log = self.run(&Job::Run(run), PROBE.as_bytes())?.log;
+        let mut headings: Vec<_> =
+            log.lines().filter_map(heading).filter(|(_, name)| !SCAFFOLDING.contains(name)).collect();
+        // A pass over regions prints each.
+        headings.dedup();
         let mut runs = HashMap::new();
-        let passes = log.lines().filter_map(heading).filter(|&(_, name)| !SCAFFOLDING.contains(&name)).map(
-            |(description, name)| {
-                let instance = *runs.entry(name).and_modify(|count| *count += 1).or_insert(0);
-                BackEndPass { name: name.to_owned(), instance, description: description.to_owned() }
-            },
-        );
+        let passes = headings.into_iter().map(|(description, name)| {
+            let instance = *runs.entry(name).and_modify(|count| *count += 1).or_insert(0);
+            BackEndPass { name: name.to_owned(), instance, description: description.to_owned() }
+        });
         Ok(passes.collect())
     }
 }

@@ -38,7 +38,11 @@ pub fn check(llvm: &Llvm, options: &Compile, pipeline: &PipelineArgs, registry: 
     let place = labels.iter().position(|label| label == typed.strip_suffix(",0").unwrap_or(typed));
     let place =
         place.ok_or_else(|| mistake(unknown_name("back-end pass", typed, labels.iter().map(|label| &**label))))?;
-    if llvm.back_end_passes(options)?.last() != Some(&passes[place]) {
+    // LLVM counts only the runs that the target asked for, so it may stop at a later one, or never.
+    let run = llvm.back_end_passes(options)?;
+    // The assembly printer is left out either way.
+    let ran_to_the_end = run.len() > place + 1 && run.len() + 1 >= passes.len();
+    if ran_to_the_end || run.iter().rfind(|pass| pass.name == passes[place].name) != Some(&passes[place]) {
         return Err(mistake(format!("LLVM cannot stop after '{typed}'; choose a pass next to it")));
     }
     Ok(())

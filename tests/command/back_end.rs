@@ -35,6 +35,14 @@ fn each_target_stops_before_and_after_instruction_selection() {
 }
 
 #[test]
+fn a_stop_works_at_a_pass_over_regions_and_at_one_with_others_attached() {
+    let folder = Folder::with(MODULE);
+    let stop = "surmise compile in.ll --target amdgcn-amd-amdhsa -o - --stop-after";
+    assert_lacks(&folder.run(&format!("{stop} structurizecfg")), "bb.0");
+    assert_has(&folder.run(&format!("{stop} machine-scheduler")), ":vgpr_32 = ");
+}
+
+#[test]
 fn a_stop_leaves_the_later_passes_undone() {
     let folder = Folder::with(MODULE);
     assert_has(&folder.run(&format!("{X86} -o - --stop-after dead-mi-elimination,1")), ":gr32 = ");
