@@ -106,7 +106,7 @@ impl Display for Explanation {
 
 impl Display for Ranking {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "{} of {} facts fail, for {} root causes.", self.failed, self.facts, self.causes)?;
+        write!(out, "{} of {} facts fail. Root causes: {}.", self.failed, self.facts, self.causes)?;
         if !self.obstacles.is_empty() {
             write!(out, "\n\n blocks   alone  cause")?;
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use surmise_attributor::attributes::{Aligned, NoUnwind};
+use surmise_attributor::attributes::{Aligned, NoUnwind, NonNull};
 use surmise_attributor::{InformationCache, Plan, Position, Settings, Solver};
 use surmise_explain::{Explainer, Kind};
 
@@ -205,6 +205,19 @@ fn typed_questions_get_the_same_answers() {
     assert_eq!(explainer.why::<Aligned>(Position::Return(func)).to_string(), "align 4: may be @g");
     let limit = explainer.why_no_better::<Aligned>(Position::Return(func)).unwrap();
     assert_eq!(limit.cause().unwrap().site.as_ref().unwrap().instruction, "ret ptr @g");
+}
+
+#[test]
+fn the_rewrites_come_first_only_if_they_are_asked_for() {
+    let mut module = read(
+        "@g = global i8 0 define ptr @f() { %slot = alloca ptr store ptr @g, ptr %slot %p = load ptr, ptr %slot ret ptr %p }",
+    );
+    let result = Position::Return(module.func("f").unwrap());
+    assert_eq!(Explainer::new(&module).why::<NonNull>(result).to_string(), "not nonnull: comes from a load");
+    assert_eq!(
+        Explainer::after_rewrites(&mut module).unwrap().why::<NonNull>(result).to_string(),
+        "nonnull: may be @g"
+    );
 }
 
 #[test]
