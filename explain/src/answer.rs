@@ -20,6 +20,8 @@ pub struct Explanation {
     pub fact: String,
     /// Whether that bears the claim out.
     pub holds: bool,
+    /// Why a pass leaves it out of the IR, though it holds.
+    pub withheld: Option<&'static str>,
     /// If it holds, the tree of its reasons in preorder. If not, the shortest chain to a root cause, which is last.
     pub steps: Vec<Step>,
     /// How many branches of the tree were left out to keep it short.

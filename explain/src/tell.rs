@@ -32,6 +32,9 @@ pub fn tell(words: &Words<'_>, verdicts: &mut Verdicts, topic: Topic, max_steps:
         claim: words.claim(want),
         fact: fact.describe(),
         holds: failure.is_none(),
+        withheld: (failure.is_none() && !fact.is_stated(want.goal) && !fact.is_best())
+            .then(|| fact.withheld())
+            .flatten(),
         steps,
         omitted,
     }

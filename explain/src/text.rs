@@ -56,6 +56,9 @@ impl Explanation {
         if self.holds && self.fact != self.claim {
             write!(out, " [{}]", self.fact)?;
         }
+        if let Some(reason) = self.withheld {
+            write!(out, " (not written, since {reason})")?;
+        }
         let path = self.steps.iter().enumerate().take_while(|(place, step)| step.depth == *place).count();
         let skipped = STEPS_AT_EACH_END..path.saturating_sub(STEPS_AT_EACH_END);
         let mut claim = &self.claim;

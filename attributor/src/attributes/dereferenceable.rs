@@ -181,27 +181,9 @@ impl ValueAttribute for Dereferenceable {
         Pointee { life, ..pointee }
     }
 
-    fn write(
-        cx: &Cx<'_>,
-        edits: &mut Edits,
-        target: Target,
-        _: Type,
-        &Pointee { extent: AtLeast(size), life }: &Pointee,
-    ) {
+    fn write(cx: &Cx<'_>, edits: &mut Edits, target: Target, _: Type, pointee: &Pointee) {
         let stated = |attr| target.attrs(cx.module).int(attr).unwrap_or(0);
-        let frees_nothing = |call| {
-            cx.body(target.func)
-                .and_then(|code| code.call(call))
-                .is_some_and(|call| call.is_nofree() && call.is_nosync())
-        };
-        // LLVM takes the attribute to last: until the callee returns, and on a result for good.
-        let size = match (life, target.call, target.slot) {
-            _ if size == u64::MAX => 0,
-            (Life::Always | Life::Caller | Life::Frame, ..) => size,
-            (Life::Now, Some(call), Slot::Param(_)) if frees_nothing(call) => size,
-            (Life::Now, None, Slot::Param(index)) => size.min(cx.get::<Unstale>(Arg { func: target.func, index }).0),
-            _ => 0,
-        };
+        let size = lasting_size(cx, target, pointee);
         let is_news = size > stated(Attr::Dereferenceable);
         // Unlike `nonnull`, the attribute makes poison undefined behavior.
         if !is_news || !cx.fact_at::<NoUndef>(target) {
@@ -230,6 +212,24 @@ impl ValueAttribute for Dereferenceable {
             Claim { names: &["dereferenceable"], fact, needs: &["noundef", "nonnull"] },
             Claim { names: &["dereferenceable_or_null"], fact, needs: &["noundef"] },
         ]
+    }
+
+    fn why_unwritten(cx: &Cx<'_>, target: Target, pointee: &Pointee) -> Option<&'static str> {
+        (lasting_size(cx, target, pointee) == 0).then_some("LLVM would take it to last, and the memory may be freed")
+    }
+}
+
+/// How many bytes may be claimed. LLVM takes the attribute to last: until the callee returns, and on a result for good.
+fn lasting_size(cx: &Cx<'_>, target: Target, &Pointee { extent: AtLeast(size), life }: &Pointee) -> u64 {
+    let frees_nothing = |call| {
+        cx.body(target.func).and_then(|code| code.call(call)).is_some_and(|call| call.is_nofree() && call.is_nosync())
+    };
+    match (life, target.call, target.slot) {
+        _ if size == u64::MAX => 0,
+        (Life::Always | Life::Caller | Life::Frame, ..) => size,
+        (Life::Now, Some(call), Slot::Param(_)) if frees_nothing(call) => size,
+        (Life::Now, None, Slot::Param(index)) => size.min(cx.get::<Unstale>(Arg { func: target.func, index }).0),
+        _ => 0,
     }
 }
 

@@ -81,6 +81,10 @@ impl ValueAttribute for NoFpClass {
             None => if classes.is_empty() { "without a value" } else { "any number" }.to_owned(),
         }
     }
+
+    fn why_unwritten(cx: &Cx<'_>, target: Target, _: &FpClass) -> Option<&'static str> {
+        cx.is_tail_call_result(target).then_some("a musttail call has this result")
+    }
 }
 
 fn given(code: &Code<'_>, value: Value, condition: Condition, classes: FpClass) -> FpClass {

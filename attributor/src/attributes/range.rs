@@ -89,6 +89,10 @@ impl ValueAttribute for Range {
             _ => "any number".to_owned(),
         }
     }
+
+    fn why_unwritten(cx: &Cx<'_>, target: Target, _: &Interval) -> Option<&'static str> {
+        cx.is_tail_call_result(target).then_some("a musttail call has this result")
+    }
 }
 
 fn at_definition(code: &Code<'_>, value: Value) -> Option<IntRange> {

@@ -6,7 +6,7 @@ use surmise_ir::{Attr, Attrs, Flags, Func, Inst, Op, Pool, Slot, Type, Value};
 use super::{Call, Code, Point, is_passed_in_memory};
 use crate::attributes::{Demand, Demands};
 use crate::lattice::Lattice;
-use crate::{Attribute, Claim, Cx, Edits, InformationCache, Look, Position, Stage, Target, describe_plainly};
+use crate::{Attribute, Cause, Claim, Cx, Edits, InformationCache, Look, Position, Stage, Target, describe_plainly};
 
 /// How many instructions are looked through before one gets a node, which remembers its fact.
 const MAX_STEPS: u8 = 4;
@@ -82,6 +82,11 @@ pub trait ValueAttribute: Sized + 'static {
     /// See [`Attribute::claims`].
     fn named_claims() -> Vec<Claim<Self::Fact>> {
         Vec::new()
+    }
+
+    /// See [`Attribute::withheld`].
+    fn why_unwritten(_cx: &Cx<'_>, _target: Target, _fact: &Self::Fact) -> Option<&'static str> {
+        None
     }
 }
 
@@ -251,7 +256,10 @@ impl<V: ValueAttribute> Attribute for V {
                 V::across(&code, Crossing::Return, V::Fact::meet_all(code.live_results().map(returned)))
             }
             // Its calls may be moved out from under the tests that their operands have passed.
-            Position::Arg(arg) if cx.states(arg.func, Attr::Speculatable) => V::Fact::worst(),
+            Position::Arg(arg) if cx.states(arg.func, Attr::Speculatable) => {
+                cx.blame(|| Cause::Declaration(arg.func, "is speculatable, so its calls may be moved".to_owned()));
+                V::Fact::worst()
+            }
             Position::Arg(arg) => demanded_of::<V>(cx, arg).or_prove(|| {
                 cx.meet_passed(arg, |passed| {
                     let Call { code, inst, .. } = &passed.call;
@@ -288,5 +296,9 @@ impl<V: ValueAttribute> Attribute for V {
 
     fn is_about(cache: &InformationCache<'_>, at: Position) -> bool {
         V::fits(cache.module, at.ty(cache)) && V::is_listed(at)
+    }
+
+    fn withheld(cx: &Cx<'_>, at: Position, fact: &V::Fact) -> Option<&'static str> {
+        V::why_unwritten(cx, at.into(), fact)
     }
 }

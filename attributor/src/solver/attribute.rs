@@ -103,6 +103,11 @@ pub trait Attribute: 'static {
         Vec::new()
     }
 
+    /// Why [`manifest`](Self::manifest) leaves out a fact that holds, for explanations.
+    fn withheld(_cx: &Cx<'_>, _at: Self::At, _fact: &Self::Fact) -> Option<&'static str> {
+        None
+    }
+
     /// What explanations and graphs say that the fact at a key is about.
     fn subject(cache: &InformationCache<'_>, at: Self::At) -> Subject {
         at.subject(cache)

@@ -46,6 +46,10 @@ pub(super) trait Inspect {
         (false, false)
     }
 
+    fn withheld(&self, _cx: &Cx<'_>, _row: u32) -> Option<&'static str> {
+        None
+    }
+
     fn holds(&self, _cx: &Cx<'_>, _row: u32) -> bool {
         true
     }
@@ -119,6 +123,11 @@ impl Settled<'_> {
     /// Whether it promises anything that its attribute has [words](Attribute::describe) for.
     pub fn holds(self) -> bool {
         self.table.holds(self.cx, self.id.row)
+    }
+
+    /// Why it is [not written](Attribute::withheld) into the IR, though it holds.
+    pub fn withheld(self) -> Option<&'static str> {
+        self.table.withheld(self.cx, self.id.row)
     }
 
     /// Whether it meets a goal.
@@ -212,6 +221,11 @@ impl<A: Attribute> Inspect for Plain<A> {
     fn ends(&self, row: u32) -> (bool, bool) {
         let fact = &self.rows.borrow()[row as usize].fact;
         (*fact == A::Fact::best(), *fact == A::Fact::worst())
+    }
+
+    fn withheld(&self, cx: &Cx<'_>, row: u32) -> Option<&'static str> {
+        let fact = self.rows.borrow()[row as usize].fact.clone();
+        A::withheld(cx, self.key(row), &fact)
     }
 
     fn holds(&self, cx: &Cx<'_>, row: u32) -> bool {

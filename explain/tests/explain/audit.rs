@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use surmise_attributor::Plan;
 use surmise_explain::{Explainer, Explanation, Kind, Question, Step};
 use surmise_ipo::{Attributor, Context, Pass};
-use surmise_ir::{Attr, Body, Func, Module, Slot, Tail};
+use surmise_ir::{Attr, Func, Module, Slot};
 
 /// What an audit has seen.
 #[derive(Debug, Default)]
@@ -109,17 +109,10 @@ fn agrees(module: &Module, optimized: &Module, func: Func, explanation: &Explana
     }
     let is_stated = explanation.steps[0].kind == Kind::Declaration;
     let is_unwritable = module.has_attr(func, Attr::SanitizeMemory) || module.func_attrs(func, slot).has(Attr::ByRef);
-    let has_tail_call = || {
-        let must = |body: &Body| {
-            body.insts().any(|inst| body[inst].op.call().is_some_and(|call| call.tail == Some(Tail::Must)))
-        };
-        module.bodies().any(|(_, body)| must(body))
-    };
-    if is_stated
-        || is_unwritable
-        || keyword == "range" && !has(claim) && has_tail_call()
-        || explanation.fact.contains("without a value")
-    {
+    if explanation.withheld.is_some() {
+        return Some(!has(claim));
+    }
+    if is_stated || is_unwritable || explanation.fact.contains("without a value") {
         return None;
     }
     Some(match explanation.attribute {
