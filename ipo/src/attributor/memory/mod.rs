@@ -110,9 +110,8 @@ impl Rewrites {
 fn is_candidate(cx: &Cx<'_>, var: Var, focus: &Focus) -> bool {
     let variable = &cx.module[var];
     let is_text = |text| matches!(cx.module.as_constant(text), Some(Constant::Bytes(..)));
-    !cx.symbols().escapes(var)
-        && !(variable.constant && variable.initializer.is_none_or(is_text))
-        && cx.symbols().var_uses(var).iter().any(|used| focus.contains(used.func))
+    let is_settled = variable.constant && variable.initializer.is_none_or(is_text);
+    !cx.symbols().escapes(var) && !is_settled && cx.symbols().var_uses(var).iter().any(|used| focus.contains(used.func))
 }
 
 /// The live stack slots and allocations.

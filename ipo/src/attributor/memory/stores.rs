@@ -104,7 +104,7 @@ pub fn hide_from_debugger(module: &mut Module, objects: &[Object]) {
     for same in objects.chunk_by(|a, b| owner(a) == owner(b)) {
         let Some(func) = owner(&same[0]) else {
             let vars = same.iter().filter_map(|object| if let Object::Var(var) = object { Some(*var) } else { None });
-            vars.for_each(|var| _ = module[var].header.attachments.remove(MdKind::DBG));
+            vars.for_each(|var| module[var].header.attachments.remove(MdKind::DBG));
             continue;
         };
         let Some(body) = module.functions[func].body.as_mut() else { continue };
