@@ -61,7 +61,7 @@ impl OpenMpOpt {
         if side == Side::Device {
             device::run(session, self.phase)?;
         }
-        host::run(session, self.phase, side)
+        host::run(session, side)
     }
 }
 
@@ -98,7 +98,7 @@ impl Pass for OpenMpOpt {
     }
 
     fn plan(&self) -> Plan {
-        host::plan().union(device::plan())
+        device::plan()
     }
 
     fn with_parameters(&self, parameters: &[Parameter<'_>]) -> Result<Arc<dyn Pass>, String> {

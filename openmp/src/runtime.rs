@@ -137,6 +137,8 @@ runtime! {
     DataBegin = "__tgt_target_data_begin_mapper", "v(plipppppp)", Plain;
     DataEnd = "__tgt_target_data_end_mapper", "v(plipppppp)", Plain;
     DataUpdate = "__tgt_target_data_update_mapper", "v(plipppppp)", Plain;
+    DataBeginIssue = "__tgt_target_data_begin_mapper_issue", "v(plippppppp)", Plain;
+    DataBeginWait = "__tgt_target_data_begin_mapper_wait", "v(lp)", Plain;
     // Kernels and regions on a device
     TargetInit = "__kmpc_target_init", "i(pp)", Opaque;
     TargetDeinit = "__kmpc_target_deinit", "v()", Opaque;
