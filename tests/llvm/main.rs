@@ -11,6 +11,7 @@ mod instructions;
 mod intrinsics;
 #[path = "../common/packages.rs"]
 mod packages;
+mod openmp;
 mod pipelines;
 mod profile;
 #[path = "../common/random.rs"]

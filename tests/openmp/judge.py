@@ -33,7 +33,12 @@ NO_SDK = ["-nogpulib", "-nogpuinc"]
 NVPTX = ["--offload-arch=sm_90", *NO_SDK]
 FRONT_END = {
     "host": [],
-    "nvptx": [*NVPTX, "--offload-device-only", "-Xarch_device", "--cuda-feature=+ptx80"],
+    "nvptx": [
+        *NVPTX,
+        "--offload-device-only",
+        "-Xarch_device",
+        "--cuda-feature=+ptx80",
+    ],
     "amdgcn": ["--offload-arch=gfx90a", *NO_SDK, "--offload-device-only"],
 }
 # What the standard pipelines run before openmp-opt.
@@ -45,7 +50,12 @@ class Failure(Exception):
     """A tool or the program has failed."""
 
 
-def run(*command: str | Path, stdin: str = "", cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
+def run(
+    *command: str | Path,
+    stdin: str = "",
+    cwd: Path | None = None,
+    env: dict[str, str] | None = None,
+) -> str:
     try:
         done = subprocess.run(
             command,
@@ -63,7 +73,9 @@ def run(*command: str | Path, stdin: str = "", cwd: Path | None = None, env: dic
     except FileNotFoundError:
         raise SystemExit(f"{command[0]} is missing") from None
     if done.returncode:
-        raise Failure(f"{Path(command[0]).name} ended with status {done.returncode}\n{done.stdout[:600]}{done.stderr[:1500]}")
+        raise Failure(
+            f"{Path(command[0]).name} ended with status {done.returncode}\n{done.stdout[:600]}{done.stderr[:1500]}"
+        )
     return done.stdout
 
 
@@ -80,21 +92,45 @@ def cached(suffix: str, inputs: list[object], make: Callable[[Path], object]) ->
 
 def identity(source: Path) -> list[object]:
     """All that clang's output depends on. The names of kernels hold the file's inode."""
-    headers = [(source.parent / name).read_text() for name in re.findall(r'#include "(.*)"', source.read_text())]
+    headers = [
+        (source.parent / name).read_text()
+        for name in re.findall(r'#include "(.*)"', source.read_text())
+    ]
     return [source, source.stat().st_ino, source.read_text(), headers]
 
 
 def front_end(source: Path, target: str) -> str:
     def make(out: Path) -> None:
-        flags = ["-fopenmp", *FRONT_END[target], "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"]
-        run("opt-22", f"-passes={CLEANUP}", "-S", "-o", out, stdin=run("clang-22", *flags, source, "-o", "-"))
+        flags = [
+            "-fopenmp",
+            *FRONT_END[target],
+            "-O2",
+            "-Xclang",
+            "-disable-llvm-passes",
+            "-S",
+            "-emit-llvm",
+        ]
+        run(
+            "opt-22",
+            f"-passes={CLEANUP}",
+            "-S",
+            "-o",
+            out,
+            stdin=run("clang-22", *flags, source, "-o", "-"),
+        )
 
-    return cached(".ll", [identity(source), FRONT_END[target], CLEANUP], make).read_text()
+    return cached(
+        ".ll", [identity(source), FRONT_END[target], CLEANUP], make
+    ).read_text()
 
 
 def harness(name: str) -> Path:
     source = HERE / "judge" / name
-    return cached(".o", identity(source), lambda out: run("clang-22", "-O1", "-fPIC", "-w", "-c", source, "-o", out))
+    return cached(
+        ".o",
+        identity(source),
+        lambda out: run("clang-22", "-O1", "-fPIC", "-w", "-c", source, "-o", out),
+    )
 
 
 def device_runtime() -> Path:
@@ -103,8 +139,17 @@ def device_runtime() -> Path:
     def make(out: Path) -> None:
         run("apt-get", "download", "libomp-19-dev", cwd=out.parent)
         run("dpkg", "-x", next(out.parent.glob("*.deb")), out.parent)
-        text = run("llvm-dis-22", next(out.parent.rglob("libomptarget-nvptx-sm_90.bc")), "-o", "-")
-        text = re.sub(r"(?m)^(define .*@__kmpc_parallel_)51(.* %8)\)", r"\g<1>60\2, i32 %strict)", text)
+        text = run(
+            "llvm-dis-22",
+            next(out.parent.rglob("libomptarget-nvptx-sm_90.bc")),
+            "-o",
+            "-",
+        )
+        text = re.sub(
+            r"(?m)^(define .*@__kmpc_parallel_)51(.* %8)\)",
+            r"\g<1>60\2, i32 %strict)",
+            text,
+        )
         run("llvm-as-22", "-o", out, stdin=text)
 
     return cached(".bc", ["libomp-19-dev"], make)
@@ -122,9 +167,15 @@ def retarget(module: str) -> str:
         (r"^target triple.*", f'target triple = "{host_triple()}"'),
         (r"\b(ptx|amdgpu)_kernel ", ""),
         (r'"target-(cpu|features)"="[^"]*"', "nocf_check"),
-        (r"^declare .*@llvm\.(nvvm|amdgcn)\..*", lambda line: line[0].replace(" immarg", "")),
+        (
+            r"^declare .*@llvm\.(nvvm|amdgcn)\..*",
+            lambda line: line[0].replace(" immarg", ""),
+        ),
         (r"@llvm\.(nvvm|amdgcn)\.", "@gpu."),
-        (r"^(@.* addrspace\(3\) global .* (undef|poison))(?=,|$)", r'\1, section "gpu_shared"'),
+        (
+            r"^(@.* addrspace\(3\) global .* (undef|poison))(?=,|$)",
+            r'\1, section "gpu_shared"',
+        ),
     ]
     for pattern, replacement in edits:
         module = re.sub(pattern, replacement, module, flags=re.MULTILINE)  # type: ignore[call-overload]
@@ -133,11 +184,17 @@ def retarget(module: str) -> str:
 
 def assemble(module: str) -> Path:
     flags = ["-O0", "-filetype=obj", "-relocation-model=pic"]
-    return cached(".o", [module], lambda out: run("llc-22", *flags, "-o", out, stdin=module))
+    return cached(
+        ".o", [module], lambda out: run("llc-22", *flags, "-o", out, stdin=module)
+    )
 
 
 def link(suffix: str, *args: str | Path) -> Path:
-    return cached(suffix, list(args), lambda out: run("clang++-22", "-fuse-ld=lld", *args, "-o", out))
+    return cached(
+        suffix,
+        list(args),
+        lambda out: run("clang++-22", "-fuse-ld=lld", *args, "-o", out),
+    )
 
 
 def expect_pass(program: Path, env: dict[str, str]) -> None:
@@ -158,13 +215,25 @@ class Judge:
             return module
         if self.optimizer == "llvm":
             return run("opt-22", f"-passes={passes}", "-S", stdin=module)
-        return run(self.optimizer, "opt", "-", "--passes", passes, "--verify-each", "-o", "-", stdin=module)
+        return run(
+            self.optimizer,
+            "opt",
+            "-",
+            "--passes",
+            passes,
+            "--verify-each",
+            "-o",
+            "-",
+            stdin=module,
+        )
 
     def module(self, source: Path, configuration: str) -> str:
         """The optimized IR of a program."""
         if configuration in FRONT_END:
             return self.optimize(front_end(source, configuration), self.passes)
-        module = self.optimize(front_end(source, "nvptx"), self.passes if configuration == "linked" else "")
+        module = self.optimize(
+            front_end(source, "nvptx"), self.passes if configuration == "linked" else ""
+        )
 
         def link_runtime(out: Path) -> None:
             regions = out.with_name("regions.ll")
@@ -175,8 +244,15 @@ class Judge:
             exports = "-internalize-public-api-list=__omp_offloading_*"
             run("opt-22", "-passes=internalize", exports, "-S", "-o", out, stdin=whole)
 
-        linked = cached(".ll", [module, identity(HERE / "library/regions.c")], link_runtime).read_text()
-        return run("opt-22", "-passes=globaldce", "-S", stdin=self.optimize(linked, self.link_passes))
+        linked = cached(
+            ".ll", [module, identity(HERE / "library/regions.c")], link_runtime
+        ).read_text()
+        return run(
+            "opt-22",
+            "-passes=globaldce",
+            "-S",
+            stdin=self.optimize(linked, self.link_passes),
+        )
 
     def check(self, source: Path, configuration: str) -> None:
         module = self.module(source, configuration)
@@ -186,7 +262,14 @@ class Judge:
         if configuration == "host":
             program = link(".exe", "-fopenmp", assemble(module))
             for threads in ["1", "4"]:
-                expect_pass(program, {"OMP_NUM_THREADS": threads, "KMP_BLOCKTIME": "0", "MALLOC_ARENA_MAX": "1"})
+                expect_pass(
+                    program,
+                    {
+                        "OMP_NUM_THREADS": threads,
+                        "KMP_BLOCKTIME": "0",
+                        "MALLOC_ARENA_MAX": "1",
+                    },
+                )
             return
         target = "amdgcn" if configuration == "amdgcn" else "nvptx"
         if self.compiles:
@@ -196,28 +279,75 @@ class Judge:
         if configuration == target:
             parts.append(front_end(HERE / "library/regions.c", target))
             support.append(harness("runtime.c"))
-        device = link(".so", "-shared", "-Wl,-Bsymbolic,-z,defs", *(assemble(retarget(part)) for part in parts), *support)
+        device = link(
+            ".so",
+            "-shared",
+            "-Wl,-Bsymbolic,-z,defs",
+            *(assemble(retarget(part)) for part in parts),
+            *support,
+        )
         flags = ["-fopenmp", *NVPTX, "--offload-host-only", "-fPIC", "-c"]
-        host = cached(".o", [identity(source), flags], lambda out: run("clang-22", *flags, source, "-o", out))
+        host = cached(
+            ".o",
+            [identity(source), flags],
+            lambda out: run("clang-22", *flags, source, "-o", out),
+        )
         # Only the fallbacks on the host call the library, and they never run.
-        program = link(".exe", "-fopenmp", "-Wl,--unresolved-symbols=ignore-all", host, harness("launch.c"))
+        program = link(
+            ".exe",
+            "-fopenmp",
+            "-Wl,--unresolved-symbols=ignore-all",
+            host,
+            harness("launch.c"),
+        )
         for order in ["rising", "falling"]:
             warp = "64" if target == "amdgcn" else "32"
             try:
-                expect_pass(program, {"JUDGE_DEVICE": str(device), "JUDGE_WARP": warp, "JUDGE_ORDER": order})
+                expect_pass(
+                    program,
+                    {
+                        "JUDGE_DEVICE": str(device),
+                        "JUDGE_WARP": warp,
+                        "JUDGE_ORDER": order,
+                    },
+                )
             except Failure as failure:
                 raise Failure(f"in {order} order: {failure}") from None
 
 
+def configurations(source: str, wanted: list[str]) -> list[str]:
+    if not re.search(r"#pragma omp target\b", source):
+        return ["host"]
+    # In generic mode, LLVM 19's runtime starts such a loop with a barrier that wakes the main thread.
+    is_dynamic = re.search(r"schedule\((dynamic|guided)", source)
+    return [name for name in wanted if name in FRONT_END or not is_dynamic]
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("programs", nargs="+", type=Path, help="C or C++ files that print PASS")
-    parser.add_argument("--optimizer", default=str(TARGET / "debug/surmise"), help="a surmise, `llvm` or `none`")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "programs", nargs="+", type=Path, help="C or C++ files that print PASS"
+    )
+    parser.add_argument(
+        "--optimizer",
+        default=str(TARGET / "debug/surmise"),
+        help="a surmise, `llvm` or `none`",
+    )
     parser.add_argument("--passes", default="openmp-opt")
     parser.add_argument("--link-passes", default="openmp-opt-postlink")
-    parser.add_argument("--only", action="append", choices=DEVICE_CONFIGURATIONS, help="may be repeated")
-    parser.add_argument("--compile", action="store_true", help="also compile for the GPU, whose limits then apply")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the optimized IR there")
+    parser.add_argument(
+        "--only", action="append", choices=DEVICE_CONFIGURATIONS, help="may be repeated"
+    )
+    parser.add_argument(
+        "--compile",
+        action="store_true",
+        help="also compile for the GPU, whose limits then apply",
+    )
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="leave the optimized IR there"
+    )
     args = parser.parse_args()
     if missing := [source for source in args.programs if not source.is_file()]:
         parser.error(f"{missing[0]} is no file")
@@ -225,16 +355,25 @@ def main() -> int:
     if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
 
-    judge, failures = Judge(args.optimizer, args.passes, args.link_passes, args.compile, args.keep), 0
+    judge, failures = (
+        Judge(args.optimizer, args.passes, args.link_passes, args.compile, args.keep),
+        0,
+    )
     for source in args.programs:
-        offloads = re.search(r"#pragma omp target\b", source.read_text())
-        for configuration in (args.only or DEVICE_CONFIGURATIONS) if offloads else ["host"]:
+        for configuration in configurations(
+            source.read_text(), args.only or DEVICE_CONFIGURATIONS
+        ):
             try:
                 judge.check(source.resolve(), configuration)
                 print(f"PASS {source.name} {configuration}", flush=True)
             except Failure as failure:
                 failures += 1
-                print(f"FAIL {source.name} {configuration}: {str(failure).strip()}".replace("\n", "\n    "), flush=True)
+                print(
+                    f"FAIL {source.name} {configuration}: {str(failure).strip()}".replace(
+                        "\n", "\n    "
+                    ),
+                    flush=True,
+                )
     return int(failures > 0)
 
 
