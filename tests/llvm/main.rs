@@ -9,9 +9,9 @@ mod fold;
 #[path = "../common/instructions.rs"]
 mod instructions;
 mod intrinsics;
+mod openmp;
 #[path = "../common/packages.rs"]
 mod packages;
-mod openmp;
 mod pipelines;
 mod profile;
 #[path = "../common/random.rs"]

@@ -1,6 +1,6 @@
 //! A parallel region that ends, and changes nothing that is read later, goes with its clauses.
 
-use surmise_attributor::attributes::{NoUnwind, WillReturn};
+use surmise_attributor::attributes::{Memory, NoUnwind, WillReturn};
 use surmise_attributor::queries::{Call, Code};
 use surmise_attributor::{Cx, Position, Stage, Summary};
 use surmise_ipo::{Session, Unsound};
@@ -74,8 +74,7 @@ impl Summary for OnlyEffect {
     type Value = Option<Vec<usize>>;
 
     fn compute(cx: &Cx<'_>, func: Func) -> Self::Value {
-        let only_reads = !cx.attrs_of(func).memory().anywhere().contains(ModRef::WRITE);
-        if only_reads && cx.states(func, Attr::WillReturn) {
+        if !cx.get::<Memory>(func).anywhere().contains(ModRef::WRITE) && cx.get::<WillReturn>(func) {
             return Some(Vec::new());
         }
         let code = cx.exact_body(func)?;

@@ -84,7 +84,8 @@ fn groups(cx: &Cx<'_>, func: Func, side: Side) -> Vec<Group> {
         if !is_fixed || call.site.call.tail == Some(surmise_ir::Tail::Must) {
             continue;
         }
-        let arg = call.site.args.first().filter(|arg| runtime != GlobalThreadNum || !arg.is_constant());
+        // A place in the source does not bear on the answer.
+        let arg = call.site.args.first().filter(|_| runtime != GlobalThreadNum);
         let number = *numbers.entry((runtime, arg.copied())).or_insert_with(|| {
             // On a GPU, a value that lives longer costs a register.
             alike.push((Vec::new(), arg.is_none() && side == Side::Host));
@@ -112,7 +113,8 @@ fn partition(code: &Code<'_>, mut calls: Vec<Inst>, may_move: bool) -> Vec<Group
     }
     // A call in a funclet would need a bundle.
     let has_funclets = || code.index.handlers.iter().any(|&it| matches!(body[it].op, Op::CatchPad | Op::CleanupPad));
-    if groups.len() > 1 && may_move && !has_funclets() {
+    let is_portable = body.operands(calls[0]).iter().all(|operand| operand.is_constant());
+    if groups.len() > 1 && may_move && is_portable && !has_funclets() {
         let last = body.block_of(calls[calls.len() - 1]);
         let mut above = std::iter::successors(Some(body.block_of(calls[0])), |&block| dominators.idom(block));
         let common = above.find(|&block| dominators.dominates(block, last)).expect("the entry dominates all");

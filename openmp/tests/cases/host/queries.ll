@@ -22,6 +22,18 @@ done:
   ret i32 %r
 }
 
+define i32 @local_idents(i1 %c) {
+  br i1 %c, label %left, label %right
+left:
+  %ident = alloca i32
+  %a = call i32 @__kmpc_global_thread_num(ptr %ident)
+  %b = call i32 @__kmpc_global_thread_num(ptr null)
+  ret i32 %b                                    ; has: ret i32 %a
+right:
+  %d = call i32 @__kmpc_global_thread_num(ptr null)
+  ret i32 %d                                    ; has: ret i32 %d
+}
+
 define i32 @arguments(i32 %level) {
   %a = call i32 @omp_get_team_size(i32 %level)
   %b = call i32 @omp_get_team_size(i32 0)       ; has: %b = call
