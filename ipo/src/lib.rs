@@ -56,7 +56,9 @@ mod verify;
 mod watch;
 
 pub use analysis::{Analyses, Analysis, Parts};
-pub use attributor::{Attributor, AttributorLight, Options, Replacement, Session, SignatureChange, Unsound};
+pub use attributor::{
+    Attributor, AttributorLight, Options, Replacement, Session, SignatureChange, Unsound, add_private_copy, is_copyable,
+};
 pub use bisect::Bisect;
 pub use builder::{Build, Profile};
 pub use catalog::{LlvmName, Role};

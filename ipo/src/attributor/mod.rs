@@ -21,6 +21,7 @@ pub use session::{Session, Unsound};
 pub use signature::{Replacement, SignatureChange};
 use surmise_attributor::{BodyIndexes, Plan, Settings};
 use surmise_ir::Module;
+pub use wrappers::{add_private_copy, is_copyable};
 
 use crate::{Analysis, Context, Parameter, Pass, PassError};
 

@@ -3,12 +3,12 @@
 mod debug_info;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use surmise_attributor::cache::Site;
-use surmise_attributor::{Cx, Position};
+use surmise_attributor::cache::{ModuleEntry, Site};
+use surmise_attributor::{Cx, InformationCache, Position};
 use surmise_ir::analysis::fold::is_interposable;
 use surmise_ir::metadata::MdKind;
 use surmise_ir::{
-    Attr, Attrs, Body, Call, Flags, Func, Function, Linkage, Module, Op, Slot, Tail, Type, UnnamedAddr, Value,
+    Attr, Attrs, Body, Call, Comdat, Flags, Func, Function, Linkage, Module, Op, Slot, Tail, Type, UnnamedAddr, Value,
     Visibility,
 };
 
@@ -29,10 +29,7 @@ pub(super) fn add_deep(session: &mut Session<'_>) -> Result<(), Unsound> {
     for &(func, _) in &originals {
         cx.remarks.passed(module, func, "DeepWrapper", || "calls now go to a private copy".to_owned());
         cx.stats.count("deep wrappers", 1);
-        let mut copy = module[func].clone();
-        (copy.header.comdat, copy.header.linkage) = (None, Linkage::Private);
-        debug_info::duplicate(&mut module.metadata, &mut copy);
-        copies.insert(func, add_local(module, func, copy, "internalized"));
+        copies.insert(func, add_private_copy(module, func, "internalized"));
     }
     for (func, sites) in originals {
         for site in sites {
@@ -49,26 +46,39 @@ pub(super) fn add_deep(session: &mut Session<'_>) -> Result<(), Unsound> {
 /// The functions to copy, each with the calls to redirect.
 fn deep_candidates(cx: &Cx<'_>) -> Vec<(Func, Vec<Site>)> {
     let module = cx.module;
-    // The linker may drop these with their comdat, while a copy outside it still names them.
-    let with_locals: FxHashSet<_> = module
-        .globals()
-        .filter(|&global| module[global].linkage.is_local())
-        .filter_map(|global| module[global].comdat)
-        .collect();
-    let may_copy = |&func: &Func| {
-        let header = &module[func].header;
-        header.linkage.is_odr()
-            && !is_interposable(module, func.into())
-            && !header.comdat.is_some_and(|comdat| with_locals.contains(&comdat))
-            && is_movable(cx, func)
-            && !cx
-                .body(func)
-                .is_some_and(|code| code.live_calls().any(|call| call.states(Slot::Function, Attr::NoDuplicate)))
-    };
+    let may_copy = |&func: &Func| module[func].header.linkage.is_odr() && is_copyable(cx, func);
     let calls =
         |func| cx.symbols().sites(func).iter().copied().filter(|site| site.is_direct() && cx.may_edit(site.caller));
     let candidates = module.funcs().filter(may_copy).map(|func| (func, calls(func).collect::<Vec<_>>()));
     candidates.filter(|(_, sites)| !sites.is_empty()).collect()
+}
+
+/// Whether a private copy of a function would do what calls of the function do.
+pub fn is_copyable(cx: &Cx<'_>, func: Func) -> bool {
+    !is_interposable(cx.module, func.into())
+        && !cx.module[func].header.comdat.is_some_and(|comdat| cx.entry::<ComdatsWithLocals>().0.contains(&comdat))
+        && is_movable(cx, func)
+        && !cx
+            .body(func)
+            .is_some_and(|code| code.live_calls().any(|call| call.states(Slot::Function, Attr::NoDuplicate)))
+}
+
+/// The linker may drop local globals with their comdat, while a copy outside it still names them.
+struct ComdatsWithLocals(FxHashSet<Comdat>);
+
+impl ModuleEntry for ComdatsWithLocals {
+    fn build(cache: &InformationCache<'_>) -> Self {
+        let headers = cache.module.globals().map(|global| &cache.module[global]);
+        Self(headers.filter(|header| header.linkage.is_local()).filter_map(|header| header.comdat).collect())
+    }
+}
+
+/// Adds a private copy of a function that [`is_copyable`], named `NAME.suffix`. Instructions keep their ids.
+pub fn add_private_copy(module: &mut Module, func: Func, suffix: &str) -> Func {
+    let mut copy = module[func].clone();
+    (copy.header.comdat, copy.header.linkage) = (None, Linkage::Private);
+    debug_info::duplicate(&mut module.metadata, &mut copy);
+    add_local(module, func, copy, suffix)
 }
 
 /// Moves each body that the linker may replace to an internal function, and leaves a call of that in its place.
