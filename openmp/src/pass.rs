@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use surmise_attributor::{BodyIndexes, Plan, Settings};
+use surmise_attributor::{BodyIndexes, Focus, Plan, Settings};
 use surmise_ipo::{Analysis, Context, Parameter, Pass, PassError, Session, Unsound, unknown_name};
 use surmise_ir::Module;
 
@@ -85,7 +85,9 @@ impl Pass for OpenMpOpt {
     fn run(&self, module: &mut Module, cx: &mut Context) -> Result<(), PassError> {
         let denied = self.denied().map_err(|message| PassError::new(self, message))?;
         let Some(side) = Side::of(module) else { return Ok(()) };
-        let mut session = Session::new(module, cx, &Settings { denied, ..Settings::default() });
+        // A rewrite for all threads of a team must see all code, so none counts as dead.
+        let focus = if side == Side::Device { Focus::none() } else { Focus::default() };
+        let mut session = Session::new(module, cx, &Settings { denied, focus, ..Settings::default() });
         self.steps(&mut session, side).map_err(|fault| PassError::new(self, fault))
     }
 
