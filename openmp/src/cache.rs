@@ -49,7 +49,12 @@ impl OpenMp {
         }
         let mut openmp = Self { runtime_of, funcs, kernels: Vec::new(), kernel_numbers: FxHashMap::default() };
         openmp.kernels = Kernel::all(module, &openmp);
-        openmp.kernel_numbers = openmp.kernels.iter().enumerate().map(|(number, it)| (it.func, number)).collect();
+        openmp.kernel_numbers = openmp
+            .kernels
+            .iter()
+            .enumerate()
+            .flat_map(|(number, it)| [(it.func, number), (it.entry, number)])
+            .collect();
         openmp
     }
 
@@ -86,6 +91,11 @@ impl OpenMp {
 
     /// The kernel that `func` is.
     pub fn kernel(&self, func: Func) -> Option<&Kernel> {
+        self.kernel_or_stub(func).filter(|kernel| kernel.func == func)
+    }
+
+    /// The kernel that `func` is, or is the [entry](Kernel::entry) of.
+    pub fn kernel_or_stub(&self, func: Func) -> Option<&Kernel> {
         self.kernel_numbers.get(&func).map(|&number| &self.kernels[number])
     }
 }

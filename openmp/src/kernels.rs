@@ -8,8 +8,10 @@ use crate::{OpenMp, Runtime};
 /// A function that the host launches for a `target` region.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    /// The function.
+    /// The function that holds its code.
     pub func: Func,
+    /// The function that the host launches. With debug information that is a stub, which only calls the other.
+    pub entry: Func,
     /// Its one call of `__kmpc_target_init`.
     pub init: Inst,
     /// Its calls of `__kmpc_target_deinit`.
@@ -87,6 +89,16 @@ fn members(module: &Module, value: Value) -> Option<Box<[Value]>> {
     if let Constant::Aggregate(_, members) = module.as_constant(value)? { Some(members.clone()) } else { None }
 }
 
+/// The local function that a body hands its parameters to, if it does nothing else.
+fn stubbed(module: &Module, body: &Body) -> Option<Func> {
+    let is_plain =
+        |&inst: &Inst| matches!(body[inst].op, Op::Cast(_) | Op::Binary(_) | Op::Gep(_) | Op::Load(_) | Op::Ret);
+    let mut others = body.insts().filter(|inst| !is_plain(inst));
+    let callee = module.matching_callee(&body.call_site(module, others.next()?)?)?;
+    let is_procedure = module[callee].header.linkage.is_local() && module.signature_of(callee).ret == Type::VOID;
+    (others.next().is_none() && is_procedure).then_some(callee)
+}
+
 impl Kernel {
     /// Whether the host may launch a function, whether or not it is a kernel of OpenMP's.
     pub fn is_entry(module: &Module, func: Func) -> bool {
@@ -99,7 +111,15 @@ impl Kernel {
             return Vec::new();
         }
         let entries = module.bodies().filter(|&(func, _)| Self::is_entry(module, func));
-        let mut kernels: Vec<_> = entries.filter_map(|(func, body)| Self::read(module, openmp, func, body)).collect();
+        let mut kernels: Vec<_> = entries
+            .filter_map(|(entry, body)| {
+                let behind_stub = || {
+                    let func = stubbed(module, body)?;
+                    Some(Self { entry, ..Self::read(module, openmp, func, module[func].body.as_ref()?)? })
+                };
+                Self::read(module, openmp, entry, body).or_else(behind_stub)
+            })
+            .collect();
         let mut users = FxHashMap::<Var, u32>::default();
         kernels.iter().for_each(|kernel| *users.entry(kernel.variable).or_default() += 1);
         kernels.retain(|kernel| users[&kernel.variable] == 1);
@@ -122,6 +142,6 @@ impl Kernel {
             address = expr.operands[0];
         }
         let Value::Global(Global::Var(variable)) = address else { return None };
-        Some(Self { func, init, deinits, variable, environment: Environment::read(module, variable)? })
+        Some(Self { func, entry: func, init, deinits, variable, environment: Environment::read(module, variable)? })
     }
 }

@@ -189,7 +189,9 @@ pub fn to_shared(session: &mut Session<'_>) -> Result<(), Unsound> {
     let Session { module, cx, indexes, .. } = session;
     for Stay { func, alloc, reason, leak } in stays {
         cx.remarks.missed(module, (func, alloc), "OMP112", || format!("this variable stays globalized: it {reason}"));
-        leak.inspect(|&leak| cx.remarks.missed(module, (func, leak), "OMP113", || LEAK.to_owned()));
+        leak.inspect(|&leak| {
+            cx.remarks.missed(module, (func, leak), "OMP113", || format!("a globalized variable {LEAK}"))
+        });
     }
     for variables in moves.chunk_by(|a, b| a.func == b.func) {
         for variable in variables {
@@ -204,7 +206,8 @@ pub fn to_shared(session: &mut Session<'_>) -> Result<(), Unsound> {
     Ok(())
 }
 
-const LEAK: &str = "a globalized variable may reach another thread here; a parameter that keeps no copy can be marked `__attribute__((noescape))`";
+const LEAK: &str =
+    "may reach another thread here; a parameter that keeps no copy can be marked `__attribute__((noescape))`";
 
 /// Each globalized variable of a function could leave the heap, if no other competed for shared memory.
 pub struct Deglobalized;

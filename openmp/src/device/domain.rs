@@ -48,7 +48,10 @@ impl Domain {
     pub fn at(code: &Code<'_>, inst: Inst) -> Self {
         let cx = code.cx;
         let Some(kernel) = cx.entry::<OpenMp>().kernel(code.func) else { return cx.get::<ExecutionDomain>(code.func) };
-        let node = &cx.entry::<References>()[code.func];
+        let references = cx.entry::<References>();
+        if references[code.func].is_runtime || !references.is_only_launched(kernel) {
+            return Self::worst();
+        }
         let is_spmd = kernel.environment.mode != Mode::Generic;
         let sequential = Self {
             level: Flat::One(0),
@@ -58,10 +61,12 @@ impl Domain {
             wakes_no_workers: is_spmd,
             is_traced: true,
         };
-        match Fork::of(code, kernel).filter(|_| !node.is_runtime && node.references.is_empty()) {
+        match Fork::of(code, kernel) {
             Some(fork) if fork.is_user_code(code, inst) => sequential,
             Some(fork) if fork.is_worker_code(code, inst) => sequential.within_region(),
-            _ => Self::worst(),
+            _ if !code.index.precedes(code.body, kernel.init, inst) => Self::worst(),
+            _ if is_spmd => sequential,
+            _ => Self { level: Flat::Many, is_traced: false, ..sequential },
         }
     }
 }

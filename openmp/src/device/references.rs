@@ -6,7 +6,7 @@ use surmise_attributor::cache::ModuleEntry;
 use surmise_ir::{Const, Func, Global, Inst, Module, Op, SecondaryMap, Value};
 
 use super::calls::{Role, parallel};
-use crate::{OpenMp, Runtime};
+use crate::{Kernel, OpenMp, Runtime};
 
 /// The variables in which the device runtime keeps the mode and the nesting level.
 const RUNTIME_STATE: [&str; 2] = ["_ZN4ompx5state", "IsSPMDMode"];
@@ -53,6 +53,15 @@ impl std::ops::Index<Func> for References {
 
     fn index(&self, func: Func) -> &Node {
         &self.0[func]
+    }
+}
+
+impl References {
+    /// Whether the code of a kernel runs only when the host launches it.
+    pub fn is_only_launched(&self, kernel: &Kernel) -> bool {
+        let code = &self[kernel.func];
+        self[kernel.entry].references.is_empty()
+            && (kernel.func == kernel.entry || !code.escapes && code.references.len() == 1)
     }
 }
 

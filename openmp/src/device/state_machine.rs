@@ -11,7 +11,7 @@ use super::calls::{Callee, Role, parallel};
 use super::domain::{Domain, Fork};
 use super::parallelism::{May, Parallelism};
 use super::references::{References, Way, walk};
-use super::{WELL_TYPED, ask, can_call, may_configure};
+use super::{WELL_TYPED, ask, can_call, is_linked, may_configure};
 use crate::{Environment, Kernel, Mode, OpenMp, Runtime, Side};
 
 const TOOLS: [Runtime; 5] = [
@@ -72,8 +72,8 @@ fn plan(cx: &Cx<'_>) -> (Vec<Machine>, Vec<(Func, Inst, Func)>) {
         let may_rewrite = kernel.environment.uses_generic_state_machine
             && may_configure(cx)
             && cx.may_edit(kernel.func)
-            // A machine that knows no region is what the runtime has.
-            && (is_idle || has_tools && !wrappers.is_empty());
+            // Until the link, a machine that knows no region is better left to a later pass.
+            && (is_idle || has_tools && (!wrappers.is_empty() || is_linked(cx)));
         match cx.body(kernel.func).and_then(|code| Fork::of(&code, kernel)).filter(|_| may_rewrite) {
             Some(fork) => machines.push(Machine { kernel: kernel.clone(), fork, wrappers, unknown }),
             None => called_blindly.extend(wrappers),
@@ -107,8 +107,8 @@ pub fn run(session: &mut Session<'_>) -> Result<(), Unsound> {
         indexes.forget(func);
     }
     for machine in &machines {
-        let Machine { kernel, wrappers, unknown, .. } = machine;
-        let (name, text) = match (wrappers.is_empty(), unknown.is_empty()) {
+        let Machine { kernel, unknown, .. } = machine;
+        let (name, text) = match (machine.is_idle(), unknown.is_empty()) {
             (true, _) => ("OMP130", "this kernel starts no region, and needs no state machine"),
             (false, true) => ("OMP131", "this kernel gets its own state machine"),
             (false, false) => {
@@ -123,7 +123,7 @@ pub fn run(session: &mut Session<'_>) -> Result<(), Unsound> {
         }
         Environment { uses_generic_state_machine: false, ..kernel.environment }.write(module, kernel.variable);
     }
-    for machine in machines.iter().filter(|machine| !machine.wrappers.is_empty()) {
+    for machine in machines.iter().filter(|machine| !machine.is_idle()) {
         machine.write(module, &tokens).expect(WELL_TYPED);
         indexes.forget(machine.kernel.func);
     }
@@ -143,6 +143,10 @@ fn add_token(module: &mut Module, wrapper: Func) -> Value {
 }
 
 impl Machine {
+    fn is_idle(&self) -> bool {
+        self.wrappers.is_empty() && self.unknown.is_empty()
+    }
+
     fn write(&self, module: &mut Module, tokens: &FxHashMap<Func, Value>) -> Result<(), TypeError> {
         let [block_size, warp_size, barrier, take_work, end_work] =
             TOOLS.map(|runtime| runtime.declare(module, Side::Device).expect("the plan has looked for it"));

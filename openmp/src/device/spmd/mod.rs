@@ -37,7 +37,7 @@ impl Attribute for Spmd {
     type Fact = bool;
 
     fn known(cache: &InformationCache<'_>, func: Func) -> bool {
-        cache.entry::<OpenMp>().kernel(func).is_some_and(|kernel| kernel.environment.mode != Mode::Generic)
+        cache.entry::<OpenMp>().kernel_or_stub(func).is_some_and(|kernel| kernel.environment.mode != Mode::Generic)
     }
 
     fn update(cx: &Cx<'_>, func: Func) -> bool {
@@ -45,12 +45,11 @@ impl Attribute for Spmd {
             cx.blame(|| Cause::Declaration(func, why.to_owned()));
             false
         };
-        let (Some(kernel), Some(code)) = (cx.entry::<OpenMp>().kernel(func), cx.body(func)) else {
-            return refuse("is no kernel");
-        };
+        let Some(kernel) = cx.entry::<OpenMp>().kernel_or_stub(func) else { return refuse("is no kernel") };
+        let (func, code) = (kernel.func, cx.body(kernel.func).expect("a kernel has a body"));
         if !cx.may_edit(func) {
             refuse("is not to be optimized")
-        } else if Fork::of(&code, kernel).is_none() || !cx.entry::<References>()[func].references.is_empty() {
+        } else if Fork::of(&code, kernel).is_none() || !cx.entry::<References>().is_only_launched(kernel) {
             refuse("does not start as kernels do")
         } else if !may_configure(cx) || cx.attrs_of(func).string(cx.module, KEEPS_MODE).is_some() {
             refuse("runs code that has been optimized for generic mode")
@@ -62,7 +61,7 @@ impl Attribute for Spmd {
     }
 
     fn is_about(cache: &InformationCache<'_>, func: Func) -> bool {
-        cache.entry::<OpenMp>().kernel(func).is_some()
+        cache.entry::<OpenMp>().kernel_or_stub(func).is_some()
     }
 }
 
@@ -146,6 +145,9 @@ pub fn prepare(session: &mut Session<'_>) -> Result<Conversion, Unsound> {
         cx.remarks.found(module, (func, inst), "OMP121", || format!("a kernel stays generic, since this {why}"));
     }
     let kernels: FxHashSet<Func> = plan.kernels.iter().map(|(kernel, _)| kernel.func).collect();
+    for (Kernel { entry, .. }, _) in &plan.kernels {
+        module[*entry].attrs = replicated_attrs(module, module[*entry].attrs, Frame::from(*entry));
+    }
     let mut copies = FxHashMap::default();
     for Replica { frame, .. } in plan.replicas.iter().filter(|it| !kernels.contains(&it.frame.func)) {
         let copy = add_private_copy(module, frame.func, "spmd");

@@ -149,6 +149,27 @@ exit:
   ret void
 }
 
+define ptx_kernel void @stub(ptr %p) {
+  call void @debug(ptr %p)
+  ret void
+}
+
+; With debug information, the kernel is a stub that calls its code.
+@debug.env = constant %Environment { %Configuration { i8 1, i8 1, i8 1, i32 1, i32 128, i32 0, i32 0 } }    ; has: i8 3, i32
+
+define internal void @debug(ptr %p) {    ; has: get_hardware_thread_id
+  %id = call i32 @__kmpc_target_init(ptr @debug.env, ptr null)
+  %is_user = icmp eq i32 %id, -1
+  br i1 %is_user, label %user, label %exit
+user:
+  store i32 0, ptr %p
+  call void @__kmpc_parallel_60(ptr null, i32 0, i32 1, i32 -1, i32 -1, ptr @region, ptr null, ptr null, i64 0, i32 0)
+  call void @__kmpc_target_deinit()
+  br label %exit
+exit:
+  ret void
+}
+
 ; With no region, the other threads leave.
 @alone.env = constant %Environment { %Configuration { i8 1, i8 1, i8 1, i32 1, i32 128, i32 0, i32 0 } }    ; has: i8 3, i32
 

@@ -98,6 +98,31 @@ exit:
   ret void
 }
 
+define ptx_kernel void @stub(ptr %p) {
+  call void @shared(ptr %p)
+  ret void
+}
+
+define void @other(ptr %p) {
+  call void @shared(ptr %p)
+  ret void
+}
+
+; Not only its stub calls it.
+@shared.env = constant %Environment { %Configuration { i8 1, i8 1, i8 1, i32 1, i32 128, i32 0, i32 0 } }    ; has: i8 1, i32
+
+define internal void @shared(ptr %p) {
+  %id = call i32 @__kmpc_target_init(ptr @shared.env, ptr null)
+  %is_user = icmp eq i32 %id, -1
+  br i1 %is_user, label %user, label %exit
+user:
+  call void @__kmpc_parallel_60(ptr null, i32 0, i32 1, i32 -1, i32 -1, ptr @region, ptr null, ptr null, i64 0, i32 0)
+  call void @__kmpc_target_deinit()
+  br label %exit
+exit:
+  ret void
+}
+
 ; Here all of them are.
 @whole.env = constant %Environment { %Configuration { i8 1, i8 1, i8 1, i32 1, i32 128, i32 0, i32 0 } }    ; has: i8 3, i32
 
