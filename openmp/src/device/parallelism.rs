@@ -6,7 +6,7 @@ use surmise_attributor::{Attribute, Cx, InformationCache, Stage};
 use surmise_ir::analysis::Cycles;
 use surmise_ir::{Constant, Func, Value};
 
-use super::calls::{Callee, Role, assumes, avoids_openmp, is_collective, parallel};
+use super::calls::{Callee, Role, always_forks, assumes, avoids_openmp, is_collective, parallel};
 use super::domain::Fork;
 use super::references::References;
 use crate::Assumption;
@@ -18,7 +18,7 @@ pub struct Parallelism;
 bitflags::bitflags! {
     /// The things that some code may do.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct May: u8 {
+    pub struct May: u16 {
         /// Start a region that the module shows.
         const FORK = 1;
         /// Run code that may start others, or tasks.
@@ -35,6 +35,12 @@ bitflags::bitflags! {
         const WAIT_UNSEEN = 1 << 6;
         /// Start a region that waits.
         const WAIT_WITHIN = 1 << 7;
+        /// Start a region that nests or has a false `if`. After that the runtime starts no more teams.
+        const END_TEAMS = 1 << 8;
+        /// The same, other than through unknown code.
+        const END_TEAMS_SEEN = 1 << 9;
+        /// Start a region that runs code that may wait.
+        const WAIT_UNSEEN_WITHIN = 1 << 10;
 
         /// Start a region of either kind.
         const ANY_FORK = Self::FORK.bits() | Self::FORK_UNSEEN.bits();
@@ -76,6 +82,12 @@ impl May {
                 let mut may = Self::FORK | Self::NEED_TEAM;
                 may.set(Self::NEST, region.intersects(Self::ANY_FORK));
                 may.set(Self::WAIT_WITHIN, region.intersects(Self::WAIT | Self::WAIT_WITHIN));
+                may.set(Self::WAIT_UNSEEN_WITHIN, region.intersects(Self::WAIT_UNSEEN | Self::WAIT_UNSEEN_WITHIN));
+                if !always_forks(cx.module, call.site.args) || region.contains(Self::FORK) {
+                    may |= Self::END_TEAMS | Self::END_TEAMS_SEEN;
+                } else if region.contains(Self::FORK_UNSEEN) {
+                    may |= Self::END_TEAMS;
+                }
                 may
             }
             Callee::Runtime(Role::TeamBarrier | Role::Collective) => {

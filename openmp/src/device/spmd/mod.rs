@@ -55,6 +55,8 @@ impl Attribute for Spmd {
             refuse("runs code that has been optimized for generic mode")
         } else if !TOOLS.into_iter().all(|runtime| can_call(cx, runtime)) {
             refuse("is linked with a runtime that has lost the functions that guards call")
+        } else if may_wait_alone(cx.get::<Parallelism>(func)) {
+            refuse(WAITS_ALONE)
         } else {
             runs_alone(cx, func) || cx.get::<Replicable>(func.into())
         }
@@ -63,6 +65,14 @@ impl Attribute for Spmd {
     fn is_about(cache: &InformationCache<'_>, func: Func) -> bool {
         cache.entry::<OpenMp>().kernel_or_stub(func).is_some()
     }
+}
+
+const WAITS_ALONE: &str = "may run a region that has a barrier after one that nests or has a false `if`";
+
+/// Whether one thread may have to run a region with a barrier, at which SPMD mode would wait for the whole block.
+fn may_wait_alone(may: May) -> bool {
+    may.contains(May::END_TEAMS | May::FORK_AGAIN | May::WAIT_WITHIN)
+        || may.contains(May::END_TEAMS_SEEN | May::FORK_AGAIN | May::WAIT_UNSEEN_WITHIN)
 }
 
 /// Whether a kernel has no use for any thread but the first.
@@ -96,8 +106,8 @@ fn plan(cx: &Cx<'_>) -> Conversion {
         }
     }
     let roots = plan.kernels.iter().filter(|(_, alone)| alone.is_none()).map(|(kernel, _)| kernel.func);
-    // Once a region has nested, the runtime starts no more teams: each thread that meets a region runs all of it.
-    let may_serialize = |&func: &Func| cx.get::<Parallelism>(func).contains(May::NEST | May::FORK_AGAIN);
+    // Where the runtime starts no team, each thread that meets a region runs all of it.
+    let may_serialize = |&func: &Func| cx.get::<Parallelism>(func).contains(May::END_TEAMS | May::FORK_AGAIN);
     let (serial, others): (Vec<Func>, Vec<Func>) = roots.partition(may_serialize);
     let mut seen = FxHashSet::default();
     for (roots, is_serial) in [(serial, true), (others, false)] {
@@ -125,7 +135,8 @@ fn plan(cx: &Cx<'_>) -> Conversion {
 /// What keeps kernels generic: an instruction for each function that has one.
 fn obstacles(cx: &Cx<'_>) -> Vec<(Func, Inst, &'static str)> {
     let generic = cx.entry::<OpenMp>().kernels().iter().filter(|kernel| !cx.get::<Spmd>(kernel.func));
-    let mut found = Vec::new();
+    let waits_alone = generic.clone().filter(|kernel| may_wait_alone(cx.get::<Parallelism>(kernel.func)));
+    let mut found: Vec<_> = waits_alone.map(|kernel| (kernel.func, kernel.init, WAITS_ALONE)).collect();
     walk(generic.map(|kernel| Frame::from(kernel.func)), |frame, next| {
         let steps = Steps::new(cx, frame);
         found.extend(Replicable::obstacle(&steps).map(|(inst, why)| (frame.func, inst, why)));

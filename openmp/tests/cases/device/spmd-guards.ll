@@ -170,6 +170,22 @@ exit:
   ret void
 }
 
+; After a false `if` it starts none for any region.
+@after_if.env = constant %Environment { %Configuration { i8 1, i8 1, i8 1, i32 1, i32 128, i32 0, i32 0 } }    ; has: i8 3, i32
+
+define ptx_kernel void @after_if(ptr %p) {    ; lacks: ptr @region,
+  %id = call i32 @__kmpc_target_init(ptr @after_if.env, ptr null)
+  %is_user = icmp eq i32 %id, -1
+  br i1 %is_user, label %user, label %exit
+user:
+  call void @__kmpc_parallel_60(ptr null, i32 0, i32 0, i32 -1, i32 -1, ptr @region, ptr null, ptr null, i64 0, i32 0)
+  call void @__kmpc_parallel_60(ptr null, i32 0, i32 1, i32 -1, i32 -1, ptr @region, ptr null, ptr null, i64 0, i32 0)
+  call void @__kmpc_target_deinit()
+  br label %exit
+exit:
+  ret void
+}
+
 ; With no region, the other threads leave.
 @alone.env = constant %Environment { %Configuration { i8 1, i8 1, i8 1, i32 1, i32 128, i32 0, i32 0 } }    ; has: i8 3, i32
 
