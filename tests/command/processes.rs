@@ -79,7 +79,10 @@ fn a_crash_of_the_worker_is_status_3() {
 #[test]
 fn a_crash_in_one_part_is_status_3_and_ends_the_others() {
     let folder = Folder::new();
-    let (command, _, parts) = start_parts(&folder);
+    let (command, worker, parts) = start_parts(&folder);
+    // A part asks to die with its parent before it redirects its output. Stopped sooner, it would never do so.
+    let output_of = |id: Pid| fs::read_link(format!("/proc/{id}/fd/2")).ok();
+    eventually(|| (output_of(parts[1]) != output_of(worker)).then_some(()));
     kill_process(parts[1], Signal::STOP).unwrap();
     kill_process(parts[0], Signal::ABORT).unwrap();
     assert_has(&message_of(command, &folder), "SIGABRT");

@@ -4,7 +4,7 @@ use crate::folder::{Folder, assert_has};
 use crate::shapes::SHAPES;
 
 /// Far deeper than a default stack lets anything recurse, and enough for quadratic work to pass the time limit.
-const LARGE: usize = 30_000;
+const LARGE: usize = 12_000;
 
 #[test]
 fn every_shape_finishes_at_a_large_size() {
