@@ -147,8 +147,7 @@ impl BodyVerifier<'_, '_> {
                 let owner = args[0].as_func().filter(|&owner| module[owner].body.is_some());
                 ensure!(owner.is_some(), "`llvm.localrecover` takes a function that the module defines");
             }
-            Other => return self.other_intrinsic(inst, site, declared.name),
-            _ => {}
+            _ => return self.other_intrinsic(inst, site, declared.name),
         }
         Ok(())
     }

@@ -33,14 +33,10 @@ bitflags::bitflags! {
         const WAIT = 1 << 5;
         /// Run code that may wait.
         const WAIT_UNSEEN = 1 << 6;
-        /// Start a region that waits.
+        /// Start a region that waits, or runs code that may.
         const WAIT_WITHIN = 1 << 7;
         /// Start a region that nests or has a false `if`. After that the runtime starts no more teams.
         const END_TEAMS = 1 << 8;
-        /// The same, other than through unknown code.
-        const END_TEAMS_SEEN = 1 << 9;
-        /// Start a region that runs code that may wait.
-        const WAIT_UNSEEN_WITHIN = 1 << 10;
 
         /// Start a region of either kind.
         const ANY_FORK = Self::FORK.bits() | Self::FORK_UNSEEN.bits();
@@ -81,13 +77,8 @@ impl May {
                 let region = Self::of_function(cx, call.site.args[parallel::REGION]);
                 let mut may = Self::FORK | Self::NEED_TEAM;
                 may.set(Self::NEST, region.intersects(Self::ANY_FORK));
-                may.set(Self::WAIT_WITHIN, region.intersects(Self::WAIT | Self::WAIT_WITHIN));
-                may.set(Self::WAIT_UNSEEN_WITHIN, region.intersects(Self::WAIT_UNSEEN | Self::WAIT_UNSEEN_WITHIN));
-                if !always_forks(cx.module, call.site.args) || region.contains(Self::FORK) {
-                    may |= Self::END_TEAMS | Self::END_TEAMS_SEEN;
-                } else if region.contains(Self::FORK_UNSEEN) {
-                    may |= Self::END_TEAMS;
-                }
+                may.set(Self::WAIT_WITHIN, region.intersects(Self::WAIT | Self::WAIT_UNSEEN | Self::WAIT_WITHIN));
+                may.set(Self::END_TEAMS, !always_forks(cx.module, call.site.args) || may.contains(Self::NEST));
                 may
             }
             Callee::Runtime(Role::TeamBarrier | Role::Collective) => {

@@ -48,7 +48,7 @@ enum Fate {
 /// let mut change = session.ask(|solver| solver.ask(|cx| SignatureChange::new(cx, second)))?.unwrap();
 /// change.remove_param(0);
 /// session.change_signatures(&[change]);
-/// assert!(module.to_string().contains("call i8 @second(i8 2)"));
+/// assert!(session.module.to_string().contains("call i8 @second(i8 2)"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct SignatureChange {

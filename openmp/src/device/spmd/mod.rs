@@ -72,7 +72,6 @@ const WAITS_ALONE: &str = "may run a region that has a barrier after one that ne
 /// Whether one thread may have to run a region with a barrier, at which SPMD mode would wait for the whole block.
 fn may_wait_alone(may: May) -> bool {
     may.contains(May::END_TEAMS | May::FORK_AGAIN | May::WAIT_WITHIN)
-        || may.contains(May::END_TEAMS_SEEN | May::FORK_AGAIN | May::WAIT_UNSEEN_WITHIN)
 }
 
 /// Whether a kernel has no use for any thread but the first.
